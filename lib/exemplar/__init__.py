@@ -1,0 +1,1 @@
+"""Exemplar tells an examiner where a questioned object came from."""

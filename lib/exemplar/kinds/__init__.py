@@ -1,0 +1,35 @@
+"""The kinds of evidence. Each is loaded on first use, so that no command pays for another kind's imports."""
+
+from functools import cache
+from pkgutil import resolve_name
+
+from exemplar.errors import InputError
+from exemplar.kinds.base import Kind
+
+KINDS = {
+    "paper": "exemplar.kinds.paper:Paper",
+    "spectrum": "exemplar.kinds.spectrum:Spectrum",
+    "wood": "exemplar.kinds.wood:Wood",
+    "rock": "exemplar.kinds.rock:Rock",
+    "signature": "exemplar.kinds.signature:Signature",
+}
+
+
+@cache
+def _installed() -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    return {point.name: point.value for point in entry_points(group="exemplar.kinds")}
+
+
+def kind_names() -> list[str]:
+    return list(KINDS | _installed())
+
+
+@cache
+def load_kind(name: str) -> Kind:
+    target = KINDS.get(name) or _installed().get(name)
+    if target is None:
+        raise InputError(f"there is no kind '{name}'; the kinds are {', '.join(kind_names())}")
+    kind: Kind = resolve_name(target)()
+    return kind

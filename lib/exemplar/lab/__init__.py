@@ -1,0 +1,1 @@
+"""What users do: curate, examine, validate, keep cases, report."""

@@ -1,0 +1,1 @@
+"""Classifiers, calibration, splits, metrics and the vision backbone."""

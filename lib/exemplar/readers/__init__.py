@@ -1,0 +1,1 @@
+"""Bytes to tables, images and spectra."""

@@ -1,0 +1,189 @@
+"""The glossary's words as frozen types."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+if TYPE_CHECKING:
+    import altair as alt
+    import polars as pl
+    from numpy.typing import NDArray
+    from PIL.Image import Image
+
+SEED = 0
+
+Verdict = Literal["match", "inconclusive", "no match"]
+Task = Literal["lookup", "identify", "verify", "compare"]
+# Numeric arrays by name. The one named "points", of shape (n, 2) and in rank order, is indexed for look-up.
+Features = Mapping[str, "NDArray[Any]"]
+# What fitting learned, flat: each value is an array, plain JSON data, or a scikit-learn or XGBoost estimator.
+Model = dict[str, Any]
+
+
+class Progress(Protocol):
+    """Hears how far work has come, from 0 to 1. A `point`, such as {"epoch": 1, "loss": 0.3}, extends a live curve."""
+
+    def __call__(self, fraction: float, text: str, point: Mapping[str, float] | None = None) -> None: ...
+
+
+def quiet(fraction: float, text: str, point: Mapping[str, float] | None = None) -> None:
+    """The `Progress` of work that nobody watches."""
+
+
+@dataclass(frozen=True)
+class File:
+    """An original. `name` is the user's name for it; a stored file's `path` has neither that name nor its ending."""
+
+    name: str
+    path: Path
+    known_sha256: str = field(default="", compare=False, repr=False)
+
+    @cached_property
+    def sha256(self) -> str:
+        if self.known_sha256:
+            return self.known_sha256
+        with self.path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """One reading of a specimen: a file, a page or a table row."""
+
+    item: str  # how it is shown: "scan.pdf, page 3"
+    files: Mapping[str, File] = field(default_factory=dict)  # by role; "file" is the main one
+    columns: Mapping[str, str] = field(default_factory=dict)  # text; no empty values, ISO dates, decimal points
+    features: Features = field(default_factory=dict)
+    part: int | None = None  # which page, row or spectrum of the file, from 1
+    id: int = 0  # of a stored reference
+    content: str = ""  # equal for copies of one reading
+
+    @property
+    def file(self) -> File:
+        return self.files["file"]
+
+    @property
+    def label(self) -> str:
+        return self.columns.get("label", "")
+
+    @property
+    def specimen(self) -> str:
+        return self.columns.get("specimen", "")
+
+
+@dataclass(frozen=True)
+class Source:
+    """What a finding names. Its columns are the kind's `source_columns`, such as `date`."""
+
+    label: str
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+
+class References(Protocol):
+    """A collection at one revision. Measurements are loaded when asked for, so ask only for what is needed."""
+
+    @property
+    def sources(self) -> Mapping[str, Source]: ...
+
+    def select(self, *, labels: Iterable[str] | None = None, ids: Iterable[int] | None = None) -> list[Measurement]:
+        """Measurements in order of id; all of them by default. Their columns include their source's."""
+
+
+@dataclass(frozen=True)
+class HeldReferences:
+    """References in memory: a training fold, or a test's collection."""
+
+    measurements: Sequence[Measurement]
+
+    @cached_property
+    def sources(self) -> Mapping[str, Source]:
+        return {each.label: Source(each.label, each.columns) for each in self.measurements}
+
+    def select(self, *, labels: Iterable[str] | None = None, ids: Iterable[int] | None = None) -> list[Measurement]:
+        chosen = list(self.measurements)
+        if labels is not None:
+            wanted_labels = set(labels)
+            chosen = [each for each in chosen if each.label in wanted_labels]
+        if ids is not None:
+            wanted_ids = set(ids)
+            chosen = [each for each in chosen if each.id in wanted_ids]
+        return chosen
+
+
+@dataclass(frozen=True)
+class Candidate:
+    label: str
+    probability: float | None = None  # None where it cannot be calibrated
+    score: float | None = None  # the method's own; higher is more alike
+
+
+@dataclass(frozen=True)
+class Finding:
+    item: str
+    verdict: Verdict
+    reason: str  # plain sentences for the examiner and the court; never Markdown
+    candidates: tuple[Candidate, ...] = ()  # best first
+    details: Mapping[str, Any] = field(default_factory=dict)  # JSON data that the kind adds, shown by --json
+    statements: tuple[str, ...] = ()  # further conclusions and assumptions, a plain paragraph each
+    provenance: Mapping[str, Any] = field(default_factory=dict)  # what produced it; the lab fills this in
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A chart, picture or table that pages and reports both show. Title and caption are plain text."""
+
+    title: str
+    body: alt.TopLevelMixin | Image | pl.DataFrame
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """Features that only some methods need. They are computed once a reference and stored under `key`."""
+
+    key: str  # name, version, weights' hash and each setting that changes the result
+    run: Callable[[Measurement], Features]  # gets the kind's own features with the measurement
+    parallel: bool = True  # False where one call already uses every core
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A held-out reference and what the method said of it."""
+
+    measurement: Measurement
+    truth: str | None  # None where its source was held out as well, or its claim is false
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A measured quantity of a validation."""
+
+    name: str  # its JSON field
+    label: str
+    value: float | None
+    interval: tuple[float, float] | None = None  # 95%
+
+
+@dataclass(frozen=True)
+class Flag:
+    """Something in a collection for the curator to look at, and the mend that they may accept."""
+
+    reason: str
+    ids: tuple[int, ...]
+    retire: bool = False  # accepting retires these measurements
+    edits: Mapping[int, Mapping[str, str]] = field(default_factory=dict)  # or sets these columns, by id
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A measurement as a small picture, for galleries and for choosing a region."""
+
+    image: Image
+    size: tuple[int, int]  # width and height in the pixels that the `region` column counts
+    region: tuple[int, int, int, int] | None = None  # suggested: left, top, right, bottom

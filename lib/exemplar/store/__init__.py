@@ -1,0 +1,1 @@
+"""All SQL, the evidence files and the audit trail."""
