@@ -1,0 +1,55 @@
+"""Pictures for exhibits: arrays as images, images in a row, and a map laid over an image."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageColor, ImageDraw, ImageFont
+
+from exemplar.kinds.charts import QUESTIONED
+
+LONGEST = 1400
+GAP = 12
+FONT_SIZE, LINE_HEIGHT = 18, 23
+
+
+def to_image(array: NDArray[Any]) -> Image.Image:
+    """A grey or colour array, as floats in 0..1, booleans or bytes, no larger than an exhibit may be."""
+    if array.dtype != np.uint8:
+        array = np.rint(np.clip(array.astype(np.float32), 0, 1) * 255).astype(np.uint8)
+    image = Image.fromarray(array)
+    image.thumbnail((LONGEST, LONGEST))
+    return image
+
+
+def side_by_side(images: Sequence[Image.Image], captions: Sequence[str] | None = None) -> Image.Image:
+    """The images in one row at one height. A caption may have several lines; each is cut to its image's width."""
+    aspects = [image.width / image.height for image in images]
+    lines = [caption.splitlines() for caption in captions or [""] * len(images)]
+    foot = max(map(len, lines)) * LINE_HEIGHT + (GAP // 2 if captions else 0)
+    gaps = GAP * (len(images) - 1)
+    tallest = max(300, *(image.height for image in images))
+    height = max(1, int(min(tallest, LONGEST - foot, (LONGEST - gaps) / sum(aspects))))
+    widths = [max(1, int(aspect * height)) for aspect in aspects]
+
+    row = Image.new("RGB", (sum(widths) + gaps, height + foot), "white")
+    draw, font = ImageDraw.Draw(row), ImageFont.load_default(FONT_SIZE)
+    left = 0
+    for image, width, caption in zip(images, widths, lines, strict=True):
+        row.paste(image.convert("RGB").resize((width, height), Image.Resampling.LANCZOS), (left, 0))
+        for number, line in enumerate(caption):
+            shown, kept = line, min(len(line), 200)
+            while kept and font.getlength(shown) > width:
+                kept -= 1
+                shown = f"{line[:kept]}..."
+            draw.text((left, height + GAP // 2 + number * LINE_HEIGHT), shown, fill="black", font=font)
+        left += width + GAP
+    return row
+
+
+def heat_overlay(image: Image.Image, heat: NDArray[Any]) -> Image.Image:
+    """The image in grey, tinted where `heat` is high. `heat` is in 0..1, of any size, and covers the whole image."""
+    opacity = to_image(0.65 * np.clip(heat, 0, 1)).resize(image.size, Image.Resampling.BICUBIC)
+    tint = Image.new("RGB", image.size, ImageColor.getrgb(QUESTIONED))
+    return Image.composite(tint, image.convert("L").convert("RGB"), opacity)

@@ -1,0 +1,86 @@
+"""Pretrained weights: where they are, how they get here, and their hash. Only `fetch` touches the network."""
+
+import hashlib
+import os
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from exemplar.errors import DownloadNeededError, ExemplarError, InputError
+
+# Nothing else is fetched or read: other weight formats are pickles, which can run code.
+CONFIG, WEIGHTS = "config.json", "model.safetensors"
+
+
+def require_torch() -> None:
+    """Call before importing anything from the `vision` extra."""
+    if not all(find_spec(module) for module in ("torch", "transformers", "safetensors", "huggingface_hub")):
+        raise ExemplarError(
+            "this method needs the vision extra, which is not installed; "
+            "install Exemplar again with: pip install '.[vision]'"
+        )
+
+
+def locate(name: str) -> Path:
+    """The folder of a model given as a folder or a hub name. EXEMPLAR_MODELS is searched before the hub's cache."""
+    folders = [Path(name).expanduser()]
+    if shelf := os.environ.get("EXEMPLAR_MODELS"):
+        folders += [Path(shelf).expanduser() / part for part in (name, name.rpartition("/")[2]) if part]
+    for folder in folders:
+        if folder.is_dir():
+            for needed in (CONFIG, WEIGHTS):
+                if not (folder / needed).is_file():
+                    raise InputError(
+                        f"this model folder has no {needed}; only safetensors models are read", str(folder)
+                    )
+            return folder
+
+    require_torch()
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        found = [try_to_load_from_cache(name, needed) for needed in (CONFIG, WEIGHTS)]
+    except ValueError:
+        raise InputError(f"'{name}' is neither a model folder nor a hub name such as facebook/dinov2-small") from None
+    if not all(isinstance(path, str) for path in found):
+        raise DownloadNeededError(f"the pretrained model {name} is not on this machine yet")
+    return Path(str(found[0])).parent
+
+
+def is_available(name: str) -> bool:
+    try:
+        locate(name)
+    except DownloadNeededError:
+        return False
+    return True
+
+
+def fetch(name: str) -> None:
+    """Download a model into the Hugging Face cache, unless it is here already."""
+    if is_available(name):
+        return
+    from huggingface_hub import snapshot_download
+
+    try:
+        snapshot_download(name, allow_patterns=[CONFIG, WEIGHTS])
+    except Exception as error:  # The hub and its HTTP client share no base class.
+        raise ExemplarError(
+            f"the pretrained model {name} could not be downloaded ({type(error).__name__}). Check its name. "
+            f"On an offline machine, copy its {CONFIG} and {WEIGHTS} into a folder named "
+            f"{name.rpartition('/')[2]}, and set EXEMPLAR_MODELS to the folder above that one"
+        ) from error
+    if not is_available(name):
+        raise InputError(f"{name} has no {WEIGHTS}; only safetensors models are read")
+
+
+def digest(name: str) -> str:
+    """SHA-256 of a model's weights."""
+    path = locate(name) / WEIGHTS
+    status = path.stat()
+    return _sha256(path, status.st_size, status.st_mtime_ns)
+
+
+@cache
+def _sha256(path: Path, size: int, modified: int) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
