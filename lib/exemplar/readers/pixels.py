@@ -1,0 +1,103 @@
+"""What the image and PDF readers share: limits of size, and the way from a stored image to plain pixels."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ExifTags, Image
+
+from exemplar.errors import InputError
+
+MAX_BYTES = 4_000_000_000
+MAX_PIXELS = 300_000_000  # A3 at 1200 dpi has 278 million
+MAX_PAGES = 2000
+
+Image.MAX_IMAGE_PIXELS = None  # Pillow's limit is below A4 at 1200 dpi; `check_pixels` takes its place
+
+_SIDEWAYS = (
+    Image.Transpose.ROTATE_90,
+    Image.Transpose.ROTATE_270,
+    Image.Transpose.TRANSPOSE,
+    Image.Transpose.TRANSVERSE,
+)
+_WHITE_IS_ZERO = 0
+
+
+@dataclass(frozen=True)
+class Raster:
+    """An image as stored, perhaps not yet decoded."""
+
+    image: Image.Image
+    dpi: tuple[float, float] | None
+    turn: Image.Transpose | None = None  # what sets it upright
+    drawn: bool = False  # a PDF page that was drawn, not taken from a scan
+
+    @property
+    def upright_dpi(self) -> tuple[float, float] | None:
+        return self.dpi[::-1] if self.dpi and self.turn in _SIDEWAYS else self.dpi
+
+
+def check_pixels(size: tuple[int, int]) -> None:
+    if size[0] * size[1] > MAX_PIXELS:
+        raise InputError(
+            f"the image has {size[0]:,} by {size[1]:,} pixels, and the limit is {MAX_PIXELS // 10**6} million in all; "
+            "scan it at a lower resolution"
+        )
+
+
+def check_pages(count: int) -> int:
+    if count > MAX_PAGES:
+        raise InputError(f"the file has more than {MAX_PAGES:,} pages, which is the limit; split it")
+    if count == 0:
+        raise InputError("the file has no pages")
+    return count
+
+
+def stated_dpi(image: Image.Image) -> tuple[float, float] | None:
+    """The resolution tag. A camera writes one too (180, 300, 350), but cannot know how far away its subject was."""
+    x, y = (float(each) for each in image.info.get("dpi", (0, 0)))
+    if not (1 < x < math.inf and 1 < y < math.inf):
+        return None
+    if "exif" in image.info or image.format == "TIFF":
+        lens = image.getexif().get_ifd(ExifTags.IFD.Exif)
+        if ExifTags.Base.FNumber in lens or ExifTags.Base.FocalLength in lens:
+            return None
+    return x, y
+
+
+def upright_levels(raster: Raster, *, colour: bool) -> NDArray[Any]:
+    """Pixels as uint8 or uint16: HxWx3 if `colour` is wanted and stored, or else HxW. Transparency becomes white."""
+    image = raster.image
+    if not colour:
+        image.draft("L", None)  # a JPEG then skips its colour planes
+    image = _deep(image) if image.mode[0] in "IF" else _shallow(image, colour=colour)
+    return np.asarray(image if raster.turn is None else image.transpose(raster.turn))
+
+
+def _shallow(image: Image.Image, *, colour: bool) -> Image.Image:
+    mode = "RGB" if colour and image.mode not in ("1", "L", "LA") else "L"
+    if image.mode == "LAB":
+        image = image.convert("RGB")
+    if not image.has_transparency_data:
+        return image if image.mode == mode else image.convert(mode)
+    image = image if image.mode in ("RGBA", "LA") else image.convert("RGBA")
+    backed = Image.new(mode, image.size, "white")
+    backed.paste(image.convert(mode), mask=image.getchannel("A"))
+    return backed
+
+
+def _deep(image: Image.Image) -> Image.Image:
+    """More than 8 bits of grey as 16. Pillow's own conversion would clip it to white."""
+    inverted = getattr(image, "tag_v2", {}).get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO
+    if image.mode == "I;16" and not inverted:
+        return image
+    values = np.array(image)
+    if values.dtype.kind != "u":  # 32 bits have no agreed white
+        values = np.nan_to_num(values.astype(np.float32, copy=False), copy=False, posinf=0)
+        top = float(values.max())
+        values *= 65535 / next((white for white in (1, 255, 65535) if top <= white), top)
+        values = values.clip(0, 65535, out=values).round(out=values)
+    values = values.astype(np.uint16, copy=False)
+    return Image.fromarray(~values if inverted else values)
