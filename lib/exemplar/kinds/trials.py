@@ -1,0 +1,71 @@
+"""Held-out answers: a method is fitted without some references and then asked about them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from exemplar.errors import InputError
+from exemplar.kinds.base import Examination, Kind, Method
+from exemplar.learning.splits import Indices, folds, specimen_groups
+from exemplar.options import Settings
+from exemplar.records import SEED, Finding, HeldReferences, Measurement, Progress, References, Trial
+
+SOURCE_ROUNDS = 4  # each leaves out a quarter of the sources
+SINGLE_SPLIT_FOLDS = 7  # one fold in seven is about 15%
+MOST_TESTED = 2000  # a round; more would narrow the intervals by little
+
+
+def hold_out(
+    kind: Kind, method: Method, references: References, settings: Settings, progress: Progress
+) -> tuple[str, list[Trial]]:
+    """Whole specimens are held out, and then whole sources, whose items no method should match."""
+    measurements = references.select()
+    labels = np.array([each.label for each in measurements])
+    groups, split = specimen_groups(measurements)
+    rounds = folds(labels, groups, method.folds) if method.folds > 1 else folds(labels, groups, SINGLE_SPLIT_FOLDS)[:1]
+    if not rounds:
+        raise InputError(
+            f"validation needs a {kind.source_word} with at least two measurements, so that one can be held out"
+        )
+    rng = np.random.default_rng(SEED)
+    sources = rng.permutation(np.unique(labels))
+    if method.folds > 1 and len(sources) > 2:
+        for left_out in np.array_split(sources, min(SOURCE_ROUNDS, len(sources))):
+            out = np.isin(labels, left_out)
+            rounds.append((np.flatnonzero(~out), np.flatnonzero(out)))
+
+    def pick(indices: Indices) -> list[Measurement]:
+        return [measurements[index] for index in indices]
+
+    trials = []
+    for number, (train, test) in enumerate(rounds):
+
+        def heard(fraction: float, text: str, point: Mapping[str, float] | None = None, done: int = number) -> None:
+            progress((done + fraction) / len(rounds), f"Round {done + 1} of {len(rounds)}. {text}", point)
+
+        heard(0, "")
+        tested, training = pick(np.sort(rng.permutation(test)[:MOST_TESTED])), HeldReferences(pick(train))
+        for each, finding in zip(tested, _answers(kind, method, training, tested, settings, heard), strict=True):
+            trials.append(Trial(each, each.label if each.label in training.sources else None, finding))
+    return split, trials
+
+
+def _answers(
+    kind: Kind,
+    method: Method,
+    training: References,
+    tested: Sequence[Measurement],
+    settings: Settings,
+    progress: Progress,
+) -> Sequence[Finding]:
+    hidden = {"label", "specimen", *(option.name for option in kind.source_columns)}
+    questioned = [replace(each, columns={k: v for k, v in each.columns.items() if k not in hidden}) for each in tested]
+    model = method.fit(training, settings, progress)
+    # An item that the method declines counts against it.
+    findings = [
+        answer if isinstance(answer, Finding) else Finding(each.item, "inconclusive", answer.cause)
+        for each, answer in zip(questioned, method.examine(model, questioned, training, settings), strict=True)
+    ]
+    name = next((name for name in kind.methods if kind.methods[name].endswith(f":{type(method).__name__}")), "")
+    return kind.conclude(Examination(name, model, settings, training, questioned, findings))

@@ -1,0 +1,138 @@
+"""Delimited text and workbooks as grids of text. Nothing is typed here: a label such as 1E5 must stay text."""
+
+import csv
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import polars as pl
+from charset_normalizer import from_bytes
+
+from exemplar.errors import InputError
+from exemplar.records import File
+
+MAX_BYTES = 500_000_000
+MAX_ROWS = 2_000_000
+MAX_CELLS = 100_000_000
+
+# With every code page allowed, a short Western table is often taken for another alphabet.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1254", "cp949"]
+# Earlier ones win a tie, since commas and spaces also occur inside cells.
+SEPARATORS = "\t;|, "
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True)
+class Grid:
+    cells: pl.DataFrame  # trimmed text, null where empty; no empty rows
+    lines: list[int]  # the row numbers that a spreadsheet shows
+    sheet: str = ""
+
+
+def read_text(file: File) -> str:
+    _check_size(file, file.path.stat().st_size)
+    match = from_bytes(file.path.read_bytes(), cp_isolation=ENCODINGS, threshold=1.0).best()
+    if match is None:
+        raise InputError("this is not text in a known encoding; save it as UTF-8", file.name)
+    return str(match).lstrip("\ufeff")
+
+
+def read_grids(file: File) -> list[Grid]:
+    """Every sheet that holds something."""
+    with file.path.open("rb") as stream:
+        workbook = stream.read(4) in WORKBOOK_STARTS
+    grids = [grid for grid in (_sheets(file) if workbook else [_delimited(file)]) if grid.lines]
+    if not grids:
+        raise InputError("the file is empty", file.name)
+    return grids
+
+
+def read_grid(file: File) -> Grid:
+    return read_grids(file)[0]
+
+
+def _check_size(file: File, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"a table may hold at most {MAX_BYTES // 1_000_000} MB; split it", file.name)
+
+
+def _check_shape(file: File, rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or rows * columns > MAX_CELLS:
+        raise InputError(f"a table may hold at most {MAX_ROWS:,} rows and {MAX_CELLS:,} cells; split it", file.name)
+
+
+def _sheets(file: File) -> Iterator[Grid]:
+    import fastexcel
+
+    _check_size(file, file.path.stat().st_size)
+    try:
+        if zipfile.is_zipfile(file.path):
+            with zipfile.ZipFile(file.path) as archive:
+                _check_size(file, sum(member.file_size for member in archive.infolist()))
+        book = fastexcel.read_excel(file.path.read_bytes())
+        for name in book.sheet_names:
+            sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            _check_shape(file, sheet.height, sheet.width)
+            if sheet.visible == "visible" and sheet.width:
+                yield _tidy(sheet.to_polars(), name)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+        raise InputError(
+            "this is not a workbook that can be read; it may be damaged or encrypted", file.name
+        ) from error
+
+
+def _records(text: str, separator: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+
+
+def _separator(text: str) -> str:
+    """The one that cuts the most rows into an equal number of cells."""
+    sample = "\n".join(text[:1_000_000].splitlines()[:300])
+    if len(re.findall(r"(?m)^ *[-+\d.eE]+,[\deE+-]+ +[-+\d.eE]+,[\deE+-]+ *$", sample)) > sample.count("\n") / 2:
+        return " "  # "1,5 2,5" is two numbers
+
+    def regular_rows(separator: str) -> int:
+        try:
+            widths = Counter(len(row) for row in _records(sample, separator) if len(row) > 1)
+        except csv.Error:
+            return 0
+        return max(widths.values(), default=0)
+
+    counts = {separator: regular_rows(separator) for separator in SEPARATORS}
+    # Spaces separate only rows of numbers; elsewhere they belong to names.
+    if len(re.findall(r"(?m)^ *[-+.\d][-+.\deE]*(?: +[-+.\d][-+.\deE]*)+ *$", sample)) < counts[" "] / 2:
+        counts[" "] = 0
+    return max(counts, key=lambda separator: counts[separator]) if any(counts.values()) else ","
+
+
+def _delimited(file: File) -> Grid:
+    text = read_text(file)
+    if "\0" in text:
+        raise InputError("this is not a table: it holds binary data", file.name)
+    _check_shape(file, text.count("\n"), 1)
+    records = _records(text, _separator(text))
+    blocks: list[pl.DataFrame] = []
+    try:
+        while rows := list(islice(records, 20_000)):
+            width = max(1, *map(len, rows), *(block.width for block in blocks))
+            _check_shape(file, sum(block.height for block in blocks) + len(rows), width)
+            blocks.append(_frame(rows, width))
+    except csv.Error as error:
+        line = sum(block.height for block in blocks) + 1
+        raise InputError(f"a cell never ends; look for an unclosed quote from row {line} on", file.name) from error
+    return _tidy(pl.concat(blocks, how="diagonal")) if blocks else Grid(pl.DataFrame(), [])
+
+
+def _frame(rows: Iterable[list[str]], width: int) -> pl.DataFrame:
+    columns = zip(*(row + [""] * (width - len(row)) for row in rows), strict=True)
+    return pl.DataFrame([pl.Series(f"column_{index}", cells, pl.String) for index, cells in enumerate(columns)])
+
+
+def _tidy(cells: pl.DataFrame, sheet: str = "") -> Grid:
+    cells = cells.select(pl.all().cast(pl.String).str.strip_chars().str.normalize("NFC").replace("", None))
+    kept = cells.with_row_index("line", offset=1).filter(pl.any_horizontal(pl.exclude("line").is_not_null()))
+    return Grid(kept.drop("line"), kept["line"].to_list(), sheet)
