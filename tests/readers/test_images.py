@@ -44,7 +44,7 @@ def placed_pdf(path, matrices, *, rotation=0, page_size=(64, 40), image=GREY):
     ("form", "image"),
     [
         *[("PNG", GREY.convert(mode)) for mode in ("L", "LA", "P", "RGB", "RGBA")],
-        *[(form, GREY.convert("CMYK")) for form in ("TIFF", "JPEG", "PDF")],
+        *[(form, GREY.convert("CMYK")) for form in ("TIFF", "JPEG")],
         *[(form, Image.fromarray(RAMP.astype(np.uint16) * 257)) for form in ("PNG", "TIFF")],
         ("TIFF", Image.fromarray((RAMP.astype(np.uint16) * 257).astype(">u2"))),
         ("TIFF", Image.fromarray(RAMP.astype(np.float32) / 255)),

@@ -48,7 +48,6 @@ class Picture:
     pixels: NDArray[Any]  # HxW or HxWx3
     dpi: tuple[float, float] | None  # across and down, as the file states it
     drawn: bool = False  # a PDF page that is not one scan, drawn as a viewer shows it
-    jpeg: bool = False  # stored in JPEG's blocks of 8 pixels
 
 
 def is_image(file: File) -> bool:
@@ -87,9 +86,8 @@ def load_levels(measurement: Measurement, *, colour: bool = False, bare: bool = 
     with _refusals(measurement.file, measurement.part), _raster(measurement, bare=bare) as raster:
         image = raster.image
         check_pixels(image.size)
-        jpeg = image.format in ("JPEG", "MPO") or image.info.get("compression") == "jpeg"
         with _LARGE if image.width * image.height > _LARGE_PIXELS else nullcontext():
-            return Picture(upright_levels(raster, colour=colour), raster.upright_dpi, raster.drawn, jpeg)
+            return Picture(upright_levels(raster, colour=colour), raster.upright_dpi, raster.drawn)
 
 
 def preview_image(measurement: Measurement, longest: int) -> Preview:

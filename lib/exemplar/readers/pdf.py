@@ -149,4 +149,5 @@ def _copy(bitmap: pdfium.PdfBitmap) -> Image.Image:
         image: Image.Image = bitmap.to_pil()
         return image.copy() if image.readonly else image
     finally:
+        bitmap.warn_on_close = False
         bitmap.close()
