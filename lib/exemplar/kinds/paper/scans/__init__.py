@@ -1,0 +1,1 @@
+"""Wire marks measured from scans in transmitted light, and the comparison of pages."""

@@ -1,0 +1,100 @@
+"""Finding the sheet in a scan, and masking what is written on it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Bytes = NDArray[Any]  # uint8; OpenCV's stubs do not keep the type
+
+CELL_MM = 1.0  # of the coarse grid on which the sheet and the light are found
+LEAST_TEXTURE = 0.006  # of the light, between cells; an empty scanner bed has less, and any paper more
+INK_SPREADS = 3.5  # how far outside the paper's own variation a pixel is taken for ink
+HALO_MM = 0.17  # blur and JPEG ringing reach this far beyond a stroke
+
+
+@dataclass(frozen=True)
+class Sheet:
+    pixels: Bytes  # cropped to the sheet
+    pitch: tuple[float, float]  # mm a pixel, across and down
+    corner: tuple[int, int]  # left and top of the crop in the image it came from
+    clear: Bytes  # 1 on bare paper, 0 on ink and off the sheet
+    light: NDArray[np.float32]  # the paper's brightness, a value a cell
+    taper: NDArray[np.float32]  # 1 inside the sheet, falling to 0 at its edge, a value a cell
+
+    @property
+    def size_mm(self) -> tuple[float, float]:
+        return self.pixels.shape[1] * self.pitch[0], self.pixels.shape[0] * self.pitch[1]
+
+
+def find_sheet(pixels: Bytes, pitch: tuple[float, float], *, whole: bool = False) -> Sheet | None:
+    """The sheet among margins, labels and rulers, or with `whole` all paper in view. None if none shows."""
+    across, down = (2 * max(1, round(CELL_MM / 2 / each)) for each in pitch)
+    rows, columns = pixels.shape[0] // down, pixels.shape[1] // across
+    if min(rows, columns) < 8:
+        return None
+    # Single pixels, not averages: an average would mix ink into the paper's level.
+    samples = np.ascontiguousarray(pixels[: rows * down : down // 2, : columns * across : across // 2])
+    light = cv2.medianBlur(np.ascontiguousarray(samples[::2, ::2]), 9)
+    means = cv2.resize(pixels[: rows * down, : columns * across], (columns, rows), interpolation=cv2.INTER_AREA)
+    inside = _paper_cells(means, light, whole=whole)
+    if not inside.any():
+        return None
+    left, top, width, height = cv2.boundingRect(inside)
+    cells = np.s_[top : top + height, left : left + width]
+    pixels = pixels[top * down : (top + height) * down, left * across : (left + width) * across]
+    inside, samples = inside[cells], samples[2 * top : 2 * (top + height), 2 * left : 2 * (left + width)]
+    level = _blur_within(light[cells], inside, 2.0)
+    reach = INK_SPREADS * _spread(samples, level, inside)
+    reach = np.maximum(min(reach, 0.6) * level, 2)
+    size = pixels.shape[::-1]
+    darkest = cv2.resize(_to_bytes(np.maximum(level - reach, 1)), size)
+    brightest = cv2.resize(_to_bytes(np.minimum(level + 1.3 * reach, 254)), size)
+    halo = [2 * max(1, round(HALO_MM / each)) + 1 for each in pitch]
+    clear = cv2.erode(cv2.inRange(pixels, darkest, brightest), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, halo))
+    clear &= inside.repeat(across, axis=1).repeat(down, axis=0)
+    depth = cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    taper = np.sin(np.pi / 2 * np.clip((depth - 0.5) / 4, 0, 1)) ** 2
+    return Sheet(pixels, pitch, (left * across, top * down), clear, level, taper.astype(np.float32))
+
+
+def _paper_cells(means: Bytes, light: Bytes, *, whole: bool) -> Bytes:
+    """1 where there is paper: neither burnt out nor black, cloudy, in one broad piece, and of one brightness."""
+    exposed = (light > 5) & (light < 253)
+    texture = cv2.medianBlur(cv2.morphologyEx(means, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)), 5)
+    paper = _broad(exposed & (texture > np.maximum(3 * LEAST_TEXTURE * light, 1)))
+    if whole or paper.sum() < 0.1 * exposed.sum():
+        paper = _broad(exposed)
+    if not paper.any():
+        return paper
+    usual = np.median(light[paper > 0])
+    paper = _broad((paper > 0) & (light > 0.4 * usual) & (light < 2.5 * usual))
+    if whole or not paper.any():
+        return paper
+    _, pieces, statistics, _ = cv2.connectedComponentsWithStats(paper, connectivity=4)
+    return (pieces == 1 + statistics[1:, cv2.CC_STAT_AREA].argmax()).astype(np.uint8)
+
+
+def _broad(cells: NDArray[np.bool_]) -> Bytes:
+    """Without pinholes, and without strips as narrow as a ruler's ticks or a label's letters."""
+    closed = cv2.morphologyEx(cells.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    return cv2.morphologyEx(closed, cv2.MORPH_OPEN, np.ones((11, 11), np.uint8))
+
+
+def _spread(samples: Bytes, level: NDArray[np.float32], inside: Bytes) -> float:
+    """The paper's relative standard deviation, from its bright side, which ink does not reach."""
+    ratios = (samples[1::2, 1::2] / level)[inside > 0]
+    middle, upper = np.percentile(ratios, [50, 84])
+    return float(upper - middle)
+
+
+def _blur_within(values: Bytes, inside: Bytes, sigma: float) -> NDArray[np.float32]:
+    weight = inside.astype(np.float32) + 1e-4
+    blurred = cv2.GaussianBlur(values * weight, (0, 0), sigma) / cv2.GaussianBlur(weight, (0, 0), sigma)
+    return np.maximum(blurred, 1).astype(np.float32)
+
+
+def _to_bytes(values: NDArray[Any]) -> Bytes:
+    return values.round().clip(0, 255).astype(np.uint8)

@@ -1,0 +1,158 @@
+"""The Fourier transform of a sheet's bare paper, and what can be read off it near one peak."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+
+from exemplar.kinds.paper.scans.sheet import Sheet
+
+Wave = NDArray[np.float64]  # per mm, x to the right and y up
+
+NEIGHBOURHOOD_MM = 1.0
+FLOOR_BLOCK = 0.04  # per mm; the noise floor is the median of 5 by 5 such blocks
+REACH = 12  # bins on each side of a peak that place it between bins
+
+
+@dataclass(frozen=True)
+class Transform:
+    """The half of a real image's transform with x from 0 up, cut off at some frequency."""
+
+    values: NDArray[np.complex64]
+    shape: tuple[int, int]  # of the padded image
+    bin: Wave
+
+    @classmethod
+    def of(cls, padded: NDArray[np.float32], pitch: tuple[float, float], highest: float = np.inf) -> "Transform":
+        height, width = padded.shape
+        size = 1 / np.array([width * pitch[0], height * pitch[1]])
+        kept = int(min(width // 2, highest / size[0] + 3 * REACH)) + 1
+        return cls(fft.fft(fft.rfft(padded, axis=1)[:, :kept], axis=0, overwrite_x=True), (height, width), size)
+
+    def at(self, x: NDArray[np.int64], y: NDArray[np.int64]) -> NDArray[np.complex64]:
+        """Values at whole bins anywhere in the plane, y up."""
+        height, width = self.shape
+        x = (x + width // 2) % width - width // 2
+        values = self.values[np.where(x < 0, y, -y) % height, np.minimum(np.abs(x), self.values.shape[1] - 1)]
+        return np.where(x < 0, values.conj(), values)
+
+    def nearest(self, wave: Wave) -> NDArray[np.int64]:
+        return np.rint(wave / self.bin).astype(np.int64)
+
+    def around(self, wave: Wave, reach: int) -> NDArray[np.complex64]:
+        """The square of bins about a wave vector; rows run with y."""
+        x, y = self.nearest(wave)
+        offsets = np.arange(-reach, reach + 1)
+        return self.at(x + offsets[None, :], y + offsets[:, None])
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    sheet: Sheet
+    paper: Transform  # of each bare pixel's relative difference from its bare neighbours
+    neighbourhood: tuple[int, int]  # in pixels
+    spread: float  # of those differences
+    weights: NDArray[np.float32]  # how much each cell of the sheet counts
+
+    @cached_property
+    def power(self) -> NDArray[np.float32]:
+        return np.abs(self.paper.values) ** 2
+
+    @cached_property
+    def floor(self) -> NDArray[np.float32]:
+        """The mean power that noise alone gives each bin."""
+        across, down = np.maximum(3, np.rint(FLOOR_BLOCK / self.paper.bin)).astype(int)
+        height, width = self.power.shape
+        blocks = cv2.blur(self.power, (across, down))[down // 2 :: down, across // 2 :: across]
+        smooth = cv2.medianBlur(np.pad(blocks, ((2, 2), (0, 0)), "wrap"), 5)[2:-2]
+        # The median of block means falls a little short of the mean.
+        smooth = smooth / (1 - 1 / (3 * across * down)) + np.float32(1e-20)
+        return np.asarray(cv2.resize(smooth, (width, height)), np.float32)
+
+    @cached_property
+    def total_weight(self) -> float:
+        return float(self.weights.mean()) * self.sheet.pixels.size
+
+    @cached_property
+    def extent_mm(self) -> Wave:
+        """The standard deviation of the bare paper's position, across and down."""
+        extents = []
+        for profile, side in zip((self.weights.sum(0), self.weights.sum(1)), self.sheet.size_mm, strict=True):
+            extents.append(np.sqrt(np.cov(np.linspace(0, side, len(profile)), aweights=profile, ddof=0)))
+        return np.array(extents)
+
+    def floor_at(self, wave: Wave) -> float:
+        x, y = self.paper.nearest(wave if wave[0] >= 0 else -wave)
+        return float(self.floor[-y % self.floor.shape[0], min(x, self.floor.shape[1] - 1)])
+
+    def gain(self, wave: Wave) -> NDArray[np.float64]:
+        """The height of the peak that a mark of 100% contrast would give. Takes one wave vector or many."""
+        cycles, pixels = wave * self.sheet.pitch, np.array(self.neighbourhood)
+        passed = 1 - np.prod(np.sinc(cycles * pixels) / np.sinc(cycles), axis=-1)
+        return np.asarray(self.total_weight / 2 * passed)
+
+    def summit(self, wave: Wave) -> tuple[Wave, float]:
+        """The highest point of the continuous spectrum within a bin of `wave`, and its power."""
+        patch, steps = self.paper.around(wave, REACH), np.linspace(-1, 1, 41)
+        offsets = np.arange(-REACH, REACH + 1)
+        gaps = steps[:, None] - offsets
+        # The Dirichlet kernel: the image starts at its corner, so neighbouring bins turn by half a cycle.
+        kernel = np.sinc(gaps) * np.exp(-1j * np.pi * gaps)
+        power = np.abs(kernel.conj() @ patch @ kernel.T) ** 2
+        row, column = np.unravel_index(power[1:-1, 1:-1].argmax(), (39, 39))
+        shift = [
+            steps[index + 1] + 0.05 * _vertex(*line[index : index + 3])
+            for index, line in ((column, power[row + 1]), (row, power[:, column + 1]))
+        ]
+        return (self.paper.nearest(wave) + shift) * self.paper.bin, float(power[row + 1, column + 1])
+
+
+def transform_sheet(sheet: Sheet, highest: float) -> Spectrum:
+    """Each bare pixel is held against its bare neighbours only.
+
+    Merely blanking the ink would cut holes in the paper's coarse cloudiness, and their edges would bury faint marks.
+    """
+    across, down = (2 * max(1, round(NEIGHBOURHOOD_MM / 2 / each)) + 1 for each in sheet.pitch)
+    height, width = sheet.pixels.shape
+    total = cv2.boxFilter(sheet.pixels * sheet.clear, cv2.CV_32F, (across, down), normalize=False)
+    count = cv2.boxFilter(sheet.clear, cv2.CV_32F, (across, down), normalize=False)
+    cv2.divide(total, count, dst=total)
+    padded = np.zeros(_padded_shape(height, width), np.float32)
+    residual = padded[:height, :width]
+    np.subtract(sheet.pixels, total, out=residual, where=sheet.clear.view(bool))
+    residual *= cv2.resize(sheet.taper / sheet.light, (width, height), dst=count)
+    sample = residual[::7, ::7][sheet.clear[::7, ::7] > 0]
+    spread = float(sample.std()) if sample.size else 0.0
+    np.clip(residual, -3 * spread, 3 * spread, out=residual)  # specks and faint strokes that the mask let through
+    bare = cv2.resize(sheet.clear * np.uint8(255), sheet.taper.shape[::-1], interpolation=cv2.INTER_AREA)
+    weights = (sheet.taper * bare / 255).astype(np.float32)
+    return Spectrum(sheet, Transform.of(padded, sheet.pitch, highest), (across, down), spread, weights)
+
+
+def transform_print(sheet: Sheet) -> tuple[Transform, Transform]:
+    """Of the bare paper's outline and of its rim along the ink, as shares of all the bare paper."""
+    height, width = sheet.pixels.shape
+    factor = 2 if max(sheet.pitch) < 0.1 else 1
+    size = width // factor, height // factor
+    clear = cv2.resize(sheet.clear * np.uint8(255), size, interpolation=cv2.INTER_AREA)
+    rim = cv2.morphologyEx(clear, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) & clear
+    taper = cv2.resize(sheet.taper, size)
+    taper /= cv2.mean(clear)[0] * float(sheet.taper.mean()) * clear.size
+    padded = np.zeros([side // factor for side in _padded_shape(height, width)], np.float32)
+    transforms = []
+    for layer in (clear, rim):
+        np.multiply(layer, taper, out=padded[: size[1], : size[0]])
+        transforms.append(Transform.of(padded, (sheet.pitch[0] * factor, sheet.pitch[1] * factor)))
+    return transforms[0], transforms[1]
+
+
+def _padded_shape(height: int, width: int) -> tuple[int, int]:
+    return 2 * fft.next_fast_len(height // 2, real=True), 2 * fft.next_fast_len(width // 2, real=True)
+
+
+def _vertex(before: float, top: float, after: float) -> float:
+    curve = before - 2 * top + after
+    return float(np.clip(0.5 * (before - after) / curve, -1, 1)) if curve < 0 else 0.0
