@@ -23,6 +23,7 @@ _SIDEWAYS = (
     Image.Transpose.TRANSVERSE,
 )
 _WHITE_IS_ZERO = 0
+_CAMERA_DPI = (180, 240, 300, 314, 350)
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,11 @@ def check_pages(count: int) -> int:
 
 
 def stated_dpi(image: Image.Image) -> tuple[float, float] | None:
-    """The resolution tag. A camera writes one too (180, 300, 350), but cannot know how far away its subject was."""
+    """The resolution tag. A camera writes its maker's habit there, as it cannot know how far away its subject was."""
     x, y = (float(each) for each in image.info.get("dpi", (0, 0)))
     if not (1 < x < math.inf and 1 < y < math.inf):
         return None
-    if "exif" in image.info or image.format == "TIFF":
+    if round(x) in _CAMERA_DPI and ("exif" in image.info or image.format == "TIFF"):
         lens = image.getexif().get_ifd(ExifTags.IFD.Exif)
         if ExifTags.Base.FNumber in lens or ExifTags.Base.FocalLength in lens:
             return None
