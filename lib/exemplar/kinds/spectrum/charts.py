@@ -1,0 +1,131 @@
+"""Charts of spectra."""
+
+from collections.abc import Mapping, Sequence
+
+import altair as alt
+import numpy as np
+import polars as pl
+
+from exemplar.kinds.charts import NEUTRAL, QUESTIONED, SERIES
+from exemplar.kinds.spectrum.axes import Bands
+from exemplar.learning.splits import Indices
+from exemplar.readers.spectra.curves import Values
+from exemplar.records import SEED
+
+SOURCE_COLOURS = [colour for colour in SERIES if colour not in (QUESTIONED, NEUTRAL)]
+AXIS_TITLES = {"nm": "Wavelength (nm)", "um": "Wavelength (µm)", "cm-1": "Wavenumber (1/cm)"}
+MOST_POINTS = 500  # of a line
+MOST_DOTS = 1200
+HEIGHT = 280
+
+
+def _x(bands: Bands, field: str = "x") -> alt.X:
+    # Infrared spectra are read from high wavenumbers to low.
+    scale = alt.Scale(domain=[bands.x[0], bands.x[-1]], nice=False, zero=False, reverse=bands.unit == "cm-1")
+    return alt.X(f"{field}:Q", title=AXIS_TITLES[bands.unit], scale=scale)
+
+
+def _colour(names: Sequence[str], colours: Sequence[str], field: str = "source") -> alt.Color:
+    legend = alt.Legend(orient="top", title=None, columns=4, symbolOpacity=1, labelLimit=220)
+    return alt.Color(f"{field}:N", scale=alt.Scale(domain=list(names), range=list(colours)), legend=legend)
+
+
+def spectra_chart(
+    bands: Bands, sources: Mapping[str, Values], y_title: str, questioned: Values | None = None
+) -> alt.TopLevelMixin:
+    """Each source's mean and the range of its references, with any questioned spectrum over them."""
+    shown = slice(None, None, -(-len(bands.x) // MOST_POINTS))
+    rows, colours = dict(sources), SOURCE_COLOURS[: len(sources)]
+    if questioned is not None:
+        rows["Questioned item"], colours = questioned[None], [*colours, QUESTIONED]
+    frames = (
+        pl.DataFrame(
+            {"x": bands.x, "run": bands.run, "y": y.mean(axis=0), "low": y.min(axis=0), "high": y.max(axis=0)}
+        )[shown].with_columns(source=pl.lit(name))
+        for name, y in rows.items()
+    )
+    base = alt.Chart(pl.concat(frames), height=HEIGHT).encode(_x(bands), _colour(list(rows), colours), detail="run:N")
+    scale = alt.Scale(zero=False)
+    ranges = base.mark_area(opacity=0.2).encode(alt.Y("low:Q", title=y_title, scale=scale, stack=None), y2="high:Q")
+    lines = base.mark_line().encode(
+        alt.Y("y:Q", title=y_title, scale=scale),
+        strokeWidth=alt.condition(alt.datum.source == "Questioned item", alt.value(2), alt.value(1)),
+        tooltip=["source:N", alt.Tooltip("x:Q", title=bands.unit, format=".5~g"), alt.Tooltip("y:Q", format=".4~g")],
+    )
+    return ranges + lines
+
+
+def evidence_chart(bands: Bands, evidence: Values, labels: Sequence[str]) -> alt.TopLevelMixin:
+    """Evidence by band, summed over short stretches and given as shares of all the evidence either way."""
+    stretch = np.arange(len(bands.x)) * min(40, len(bands.x)) // len(bands.x)
+    half = np.concatenate([np.gradient(bands.x[run]) for run in bands.runs]) / 2
+    edges = {"start": (bands.x - half).clip(bands.x[0]), "stop": (bands.x + half).clip(None, bands.x[-1])}
+    frame = pl.DataFrame({"stretch": stretch, "run": bands.run, "share": evidence, **edges})
+    frame = frame.group_by("stretch", "run", maintain_order=True).agg(pl.min("start"), pl.max("stop"), pl.sum("share"))
+    names = [f"For {label}" for label in labels]
+    frame = frame.with_columns(
+        share=(pl.col("share") / pl.col("share").abs().sum()).fill_nan(0),
+        side=pl.when(pl.col("share") >= 0).then(pl.lit(names[0])).otherwise(pl.lit(names[1])),
+    )
+    return (
+        alt.Chart(frame, height=200)
+        .mark_rect()
+        .encode(
+            _x(bands, "start"),
+            alt.X2("stop:Q"),
+            alt.Y("share:Q", title="Share of the evidence", axis=alt.Axis(format="%")),
+            alt.Y2(datum=0),
+            _colour(names, SOURCE_COLOURS[:2], "side"),
+            tooltip=[
+                alt.Tooltip("start:Q", title="From", format=".5~g"),
+                alt.Tooltip("stop:Q", title="To", format=".5~g"),
+                alt.Tooltip("share:Q", format=".1%"),
+            ],
+        )
+    )
+
+
+def components_chart(
+    points: Values,
+    y: Indices,
+    labels: Sequence[str],
+    named: Sequence[int],
+    *,
+    real: int,
+    domain: Values,
+    questioned: Values | None = None,
+) -> alt.TopLevelMixin:
+    """Spectra on two principal components. Rows from `real` on are synthetic; sources not `named` are grey."""
+    names = {source: labels[source] for source in named}
+    frame = pl.DataFrame(
+        {
+            "first": points[:, 0],
+            "second": points[:, 1],
+            "label": [labels[source] for source in y],
+            "source": [names.get(source, "Other sources") for source in y],
+            "origin": np.where(np.arange(len(y)) < real, "Measured", "Synthetic"),
+        }
+    )
+    frame = frame.sample(min(len(y), MOST_DOTS), seed=SEED).sort(pl.col("source") != "Other sources")
+    colours = dict(zip(names.values(), SOURCE_COLOURS, strict=False))
+    if len(labels) > len(named):
+        colours["Other sources"] = NEUTRAL
+    shapes = {"Measured": "circle"} | ({"Synthetic": "cross"} if real < len(y) else {})
+    if questioned is not None:
+        name = "Questioned item"
+        frame = pl.concat([frame, pl.DataFrame([(*questioned, name, name, name)], frame.schema, orient="row")])
+        colours[name], shapes[name] = QUESTIONED, "diamond"
+    first, second = (alt.Scale(domain=[each.min(), each.max()], padding=12, zero=False) for each in domain.T)
+    shape_scale = alt.Scale(domain=list(shapes), range=list(shapes.values()))
+    return (
+        alt.Chart(frame, height=HEIGHT)
+        .mark_point(filled=True, opacity=0.8)
+        .encode(
+            alt.X("first:Q", title="First principal component", scale=first),
+            alt.Y("second:Q", title="Second principal component", scale=second),
+            _colour(list(colours), list(colours.values())),
+            alt.Shape("origin:N", scale=shape_scale, legend=alt.Legend(orient="bottom", title=None)),
+            size=alt.condition(alt.datum.origin == "Questioned item", alt.value(240), alt.value(50)),
+            tooltip=["label:N", "origin:N"],
+        )
+    )

@@ -1,0 +1,1 @@
+"""What spectrometers and hyperspectral cameras write."""
