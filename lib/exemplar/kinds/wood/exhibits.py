@@ -1,0 +1,64 @@
+"""What shows why a wood finding came out as it did."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from PIL import Image
+
+from exemplar.kinds.base import Examination, Method
+from exemplar.kinds.pictures import heat_overlay, side_by_side, to_image
+from exemplar.kinds.wood.method import BLANK, WoodMethod
+from exemplar.readers.images import load_image
+from exemplar.records import Exhibit, Finding, Measurement
+
+
+def picture(measurement: Measurement) -> Image.Image:
+    """The measured region, in colour."""
+    return to_image(load_image(measurement, colour=True).pixels)
+
+
+def finding_exhibits(method: Method, examination: Examination, index: int) -> list[Exhibit]:
+    assert isinstance(method, WoodMethod)
+    model, measurement, finding = examination.model, examination.questioned[index], examination.findings[index]
+    questioned, first = picture(measurement), finding.candidates[0].label
+    ids = [each["id"] for each in finding.details["nearest"]]
+    nearest = sorted(examination.references.select(ids=ids), key=lambda each: ids.index(each.id))
+
+    def beside(references: Sequence[Measurement]) -> Image.Image:
+        return side_by_side(
+            [questioned, *map(picture, references)],
+            [f"Questioned\n{measurement.item}", *(f"{each.label}\n{each.item}" for each in references)],
+        )
+
+    warning = " The verdict excludes this species: they are only the least unlike." * (finding.verdict == "no match")
+    caption = f"The questioned image and the most alike of {first}, each fitted to one height.{warning}"
+    exhibits = [Exhibit("Nearest references", beside([each for each in nearest if each.label == first]), caption)]
+    if measurement.features["contrast"] >= BLANK and len(model["labels"]) > 1:
+        pull = np.maximum(method.drivers(model, measurement, model["labels"].index(first), examination.settings), 0)
+        marked = heat_overlay(questioned, pull / (np.quantile(pull, 0.99) or 1))
+        caption = (
+            f"Orange marks the parts that spoke most for {first}. The map is relative, so some part is always marked. "
+            "If it marks a crack, a scale bar or glare, choose a region without it and examine again."
+        )
+        both = side_by_side([questioned, marked], ["Questioned", f"For {first}"])
+        exhibits.append(Exhibit("Regions that drove the finding", both, caption))
+    if rivals := [each for each in nearest if each.label != first]:
+        exhibits.append(Exhibit("The next candidates", beside(rivals), "The most alike reference of each."))
+    return exhibits + method.model_exhibits(model)
+
+
+def specimen_table(findings: Sequence[Finding]) -> list[Exhibit]:
+    combined = {whole["specimen"]: whole for each in findings if (whole := each.details.get("combined"))}
+    rows = [
+        {
+            "Specimen": name,
+            "Images": whole["images"],
+            "Verdict": whole["verdict"],
+            "Nearest species": whole["candidates"][0]["label"],
+            "Reason": whole["reason"],
+        }
+        for name, whole in combined.items()
+    ]
+    caption = "The images of each specimen taken together, by the average of their scores."
+    return [Exhibit("Combined findings", pl.DataFrame(rows), caption)] if rows else []

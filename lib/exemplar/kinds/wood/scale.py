@@ -1,0 +1,58 @@
+"""Which of an image's views show the wood at the magnifications that the collection works at."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median_low
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exemplar.records import Measurement
+
+MOST_VIEWS = 4
+SLACK = 0.4  # octaves; a little over half the step between two views
+
+
+@dataclass(frozen=True)
+class Band:
+    """The views of a typical reference. Magnifications are in octaves from one of its pixels."""
+
+    finest: float
+    coarsest: float
+    field: float  # its short side in pixels, before any cropping
+    um_per_px: float | None
+
+    def choices(self, measurement: Measurement) -> list[NDArray[np.intp]]:
+        """The views inside the band, for each size that the image's pixels may have; none if it has no such view.
+
+        Without a stated scale, an image of another size may show the same field as the references or be cut from
+        one like theirs. Both are tried.
+        """
+        stated = stated_scale(measurement)
+        if stated and self.um_per_px:
+            offsets = [math.log2(stated / self.um_per_px)]
+        else:
+            offsets = [math.log2(self.field / float(measurement.features["field"])), 0.0]
+        places = [measurement.features["zooms"] + offset for offset in offsets]
+        inside = (np.flatnonzero((each >= self.finest - SLACK) & (each <= self.coarsest + SLACK)) for each in places)
+        return [np.array(views) for views in dict.fromkeys(tuple(each) for each in inside) if views]
+
+
+def stated_scale(measurement: Measurement) -> float | None:
+    text = measurement.columns.get("um_per_px")
+    return float(text) if text else None
+
+
+def own_views(measurement: Measurement) -> NDArray[np.intp]:
+    """The views that suit the image by itself: the finest ones. The coarsest only serves to meet other scales."""
+    return np.arange(1, len(measurement.features["zooms"]))[-MOST_VIEWS:]
+
+
+def common_band(references: Sequence[Measurement]) -> Band:
+    pool = [each for each in references if stated_scale(each)] or references
+    scale = median_low(stated_scale(each) or 0 for each in pool)
+    alike = [each for each in pool if (stated_scale(each) or 0) == scale]
+    typical = sorted(alike, key=lambda each: float(each.features["zooms"][0]))[len(alike) // 2]
+    zooms = typical.features["zooms"][own_views(typical)]
+    return Band(float(zooms[-1]), float(zooms[0]), float(typical.features["field"]), scale or None)
