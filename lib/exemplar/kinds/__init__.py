@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 
 from exemplar.errors import InputError
 from exemplar.kinds.base import Kind
+from exemplar.records import Task
 
 KINDS = {
     "paper": "exemplar.kinds.paper:Paper",
@@ -33,3 +34,8 @@ def load_kind(name: str) -> Kind:
         raise InputError(f"there is no kind '{name}'; the kinds are {', '.join(kind_names())}")
     kind: Kind = resolve_name(target)()
     return kind
+
+
+def kind_for(task: Task) -> str:
+    """The first kind that supports a task."""
+    return next(name for name in kind_names() if task in load_kind(name).tasks)

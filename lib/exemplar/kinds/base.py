@@ -122,6 +122,8 @@ class Kind(ABC):
     summary: ClassVar[str]  # the job in a sentence, for the home page
     accepts: ClassVar[str]  # what to upload, in a sentence
     limits: ClassVar[tuple[str, ...]]  # what a finding of this kind cannot say, for reports
+    comparison: ClassVar[str] = ""  # how `compare` works, and what it cannot say, for reports
+    comparison_limits: ClassVar[tuple[str, ...]] = ()
     source_word: ClassVar[str] = "source"
     tasks: ClassVar[tuple[Task, ...]] = ("identify",)
     version: ClassVar[int] = 1  # of `read` and `describe`; raise it and stored features are computed again
@@ -133,6 +135,15 @@ class Kind(ABC):
     options: ClassVar[tuple[Option, ...]] = ()  # of an examination; they never change the model
     view_options: ClassVar[tuple[Option, ...]] = ()  # these change only the exhibits
     query: ClassVar[tuple[Option, ...]] = ()  # of a look-up
+
+    @property
+    def default_method(self) -> str:
+        return next(iter(self.methods))
+
+    @property
+    def extractor(self) -> Extractor:
+        """Of the kind's own features."""
+        return Extractor(f"{type(self).__name__} {self.version}", self.describe)
 
     def method(self, name: str) -> Method:
         if name not in self.methods:
@@ -155,6 +166,14 @@ class Kind(ABC):
     @abstractmethod
     def describe(self, measurement: Measurement) -> Features:
         """The kind's own features, without torch. Runs on many threads at once. Raises InputError for a bad file."""
+
+    def as_reference(self, measurement: Measurement) -> Measurement:
+        """With what only a reference may take from its name or columns, such as a label made from its depth."""
+        return measurement
+
+    def admit(self, measurement: Measurement) -> None:
+        """Raise InputError for a measurement that can be inspected but not stored or examined, such as one without units."""
+        return
 
     def inspect(self, measurement: Measurement) -> Mapping[str, Any]:
         """What was measured, as JSON data."""

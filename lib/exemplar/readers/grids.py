@@ -7,6 +7,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 import polars as pl
@@ -43,6 +44,12 @@ def read_text(file: File) -> str:
 
 def read_grids(file: File) -> list[Grid]:
     """Every sheet that holds something."""
+    status = file.path.stat()
+    return _read_grids(file, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=1)  # a table is first searched for a `file` column, and then read by its kind
+def _read_grids(file: File, modified: int, size: int) -> list[Grid]:
     with file.path.open("rb") as stream:
         workbook = stream.read(4) in WORKBOOK_STARTS
     grids = [grid for grid in (_sheets(file) if workbook else [_delimited(file)]) if grid.lines]

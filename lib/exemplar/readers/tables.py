@@ -16,7 +16,7 @@ from exemplar.readers.dates import read_dates
 from exemplar.readers.grids import Grid, read_grid, read_grids
 from exemplar.records import File, Measurement
 
-__all__ = ["Grid", "Table", "column_name", "find_table", "read_grid", "read_table"]
+__all__ = ["Grid", "Table", "column_name", "find_table", "has_heading", "read_grid", "read_table"]
 
 HEADER_WITHIN = 100  # rows
 # Each stands for the known column only where the table lacks that column.
@@ -26,7 +26,7 @@ ALIASES = {
     "date": ("production_date", "manufacturing_date", "manufacture_date", "date_of_manufacture"),
     "file": ("file_name", "filename"),
 }
-NUMBER_COLUMNS = ("dpi", "depth_m", "depth_ft", "page", "part")
+NUMBER_COLUMNS = ("dpi", "depth_m", "depth_ft")
 UNITS = {"step": "mm", "angle": "°|o|deg|degrees?", "depth_m": "m", "depth_ft": "ft", "dpi": "dpi"}
 EMPTY = ("na", "n/a", "#n/a", "nan", "null", "none", "-", "--")
 SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
@@ -174,6 +174,20 @@ def find_table(file: File, stated: Mapping[str, str], *, is_header: Callable[[li
         raise UnstatedError("several sheets hold such a table", file.name, column="sheet", choices=list(found))
     grid, top = found[stated["sheet"]] if len(found) > 1 else next(iter(found.values()))
     return _under_header(file, grid, top, stated)
+
+
+def has_heading(file: File, name: str) -> bool:
+    """Whether the file is a table with this column, and with text under it: a spectrum's preamble has numbers."""
+    try:
+        grids = read_grids(file)
+    except InputError:
+        return False
+    for grid in grids:
+        for top, row in enumerate(grid.cells.head(HEADER_WITHIN).iter_rows()):
+            if any(name in cell.casefold() for cell in row if cell) and name in (names := _names(row)):
+                below = grid.cells[top + 1 :, names.index(name)].str.replace(",", ".")
+                return below.cast(pl.Float64, strict=False).null_count() * 2 >= len(below)
+    return False
 
 
 def _names(headers: Sequence[str | None]) -> list[str]:

@@ -1,0 +1,238 @@
+"""Questioned items in, findings out. Nothing is stored until a finding is saved to a case."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from exemplar.errors import InputError, UnstatedError
+from exemplar.kinds import kind_for, load_kind
+from exemplar.kinds.base import Examination, Kind
+from exemplar.lab.fitting import Setup, with_files
+from exemplar.lab.home import Lab
+from exemplar.lab.importing import kept_columns
+from exemplar.lab.intake import Intake, Paths
+from exemplar.lab.measuring import Item, checked, content_of, described
+from exemplar.lab.provenance import cite_measurement, cite_settings, versions
+from exemplar.options import Settings
+from exemplar.records import SEED, Exhibit, File, Finding, Measurement, Progress, Task, quiet
+
+Answer = Finding | InputError
+EXAMINE_STEP = 64  # items between reports of progress
+
+
+@dataclass(frozen=True)
+class Result(Sequence[Answer]):
+    """A finding, or the error that stopped one, for each questioned item in the order given."""
+
+    kind: Kind
+    answers: Sequence[Answer]
+    questioned: Sequence[Measurement]  # those that have a finding; for a comparison, the pages
+    examination: Examination | None = None  # None for a comparison
+    intake: Intake | None = None  # keeps unpacked files
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.answers[index]
+
+    def __len__(self) -> int:
+        return len(self.answers)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [answer for answer in self.answers if isinstance(answer, Finding)]
+
+    @property
+    def errors(self) -> list[InputError]:
+        return [answer for answer in self.answers if isinstance(answer, InputError)]
+
+    def settings(self, view: Settings | None = None) -> Settings:
+        return self._viewed(view).settings if self.examination else {}
+
+    def files(self, view: Settings | None = None) -> dict[str, File]:
+        """By hash: every file that the findings cite."""
+        read = [file for each in self.questioned for file in each.files.values()]
+        return {file.sha256: file for file in (*read, *self.settings(view).values()) if isinstance(file, File)}
+
+    def exhibits(self, index: int = 0, view: Settings | None = None) -> list[Exhibit]:
+        """The charts and pictures of `findings[index]`."""
+        if self.examination is None:
+            return self.kind.compare_exhibits(self.questioned, self.findings[0])
+        return self.kind.exhibits(self._viewed(view), index)
+
+    def overview(self, view: Settings | None = None) -> list[Exhibit]:
+        return self.kind.overview(self._viewed(view)) if self.examination and len(self.findings) > 1 else []
+
+    def _viewed(self, view: Settings | None) -> Examination:
+        assert self.examination is not None
+        shown = with_files([option for option in self.kind.view_options if option.name in (view or {})], view or {})
+        return replace(self.examination, settings={**self.examination.settings, **shown})
+
+
+def identify(
+    lab: Lab,
+    collection: str,
+    paths: Paths,
+    *,
+    method: str | None = None,
+    settings: Settings | None = None,
+    columns: Mapping[str, object] | None = None,
+    download: bool = True,
+    progress: Progress = quiet,
+) -> Result:
+    """Which of the collection's sources each item came from."""
+    setup = Setup(lab, lab.collection(collection), method, settings, download=download, progress=progress)
+    return _examine_paths(setup, "identify", paths, columns or {}, None)
+
+
+def verify(
+    lab: Lab,
+    collection: str,
+    paths: Paths,
+    *,
+    label: str | None = None,
+    method: str | None = None,
+    settings: Settings | None = None,
+    columns: Mapping[str, object] | None = None,
+    download: bool = True,
+    progress: Progress = quiet,
+) -> Result:
+    """Whether each item came from its claimed source: `label`, or else the item's own."""
+    setup = Setup(lab, lab.collection(collection), method, settings, download=download, progress=progress)
+    return _examine_paths(setup, "verify", paths, columns or {}, label)
+
+
+def compare(
+    lab: Lab,
+    paths: Paths,
+    *,
+    kind: str | None = None,
+    columns: Mapping[str, object] | None = None,
+    progress: Progress = quiet,
+) -> Result:
+    """Group a document's pages by their paper: one finding, and an error for each page that could not be read."""
+    lab.require("examiner")
+    kind = kind or kind_for("compare")
+    _require_task(load_kind(kind), "compare")
+    intake = Intake(lab, load_kind(kind), paths, columns or {})
+    return replace(compare_items(kind, intake.items, progress), intake=intake)
+
+
+def inspect(
+    lab: Lab, paths: Paths, *, kind: str, columns: Mapping[str, object] | None = None, progress: Progress = quiet
+) -> Iterator[dict[str, Any] | InputError]:
+    """What is measured in each item, with its name under `item`."""
+    if not lab.may("examiner"):
+        lab.require("examiner")  # otherwise the database is not even opened
+    intake = Intake(lab, load_kind(kind), paths, columns or {})
+    for each in described(
+        intake.kind.extractor, _each(intake.items, lambda each: checked(intake.kind, each)), progress
+    ):
+        yield each if isinstance(each, InputError) else {"item": each.item, **intake.kind.inspect(each)}
+
+
+def examine_items(setup: Setup, task: Task, items: Sequence[Item]) -> Result:
+    kind, progress = setup.kind, setup.progress
+    items = _measured(kind, items, progress)
+    if extractor := setup.method.extractor(setup.settings):
+        items = described(extractor, items, progress, extend=True)
+    asked = {index: each for index, each in enumerate(items) if isinstance(each, Measurement)}
+    answers: dict[int, Answer] = {index: each for index, each in enumerate(items) if isinstance(each, InputError)}
+    model, indices = setup.model() if asked else {}, list(asked)
+    # Many small steps would repeat whatever a method prepares for a call.
+    step = max(EXAMINE_STEP, len(indices) // 10)
+    for start in range(0, len(indices), step):
+        progress(start / len(indices), "Holding it against the references")
+        some = indices[start : start + step]
+        found = setup.method.examine(model, [asked[index] for index in some], setup.references, setup.settings)
+        answers |= zip(some, found, strict=True)
+    findings = {index: answer for index in asked if isinstance(answer := answers[index], Finding)}
+    questioned = [asked[index] for index in findings]
+    examination = Examination(setup.name, model, setup.settings, setup.references, questioned, list(findings.values()))
+    produced = {
+        "task": task,
+        "kind": setup.collection.kind,
+        "collection": setup.collection.name,
+        "revision": setup.collection.revision,
+        "method": setup.name,
+        "settings": cite_settings(setup.settings),
+        "seed": SEED,
+        "weights": setup.weights,
+        "versions": {**versions(), "features": str(kind.version), "method": str(setup.method.version)},
+    }
+    specimens: dict[object, list[dict[str, Any]]] = {}
+    cited = [cite_measurement(each) for each in questioned]
+    for index, each, own in zip(findings, questioned, cited, strict=True):
+        specimens.setdefault(each.specimen or index, []).append(own)
+    concluded = kind.conclude(examination) if findings else []
+    for index, each, own, finding in zip(findings, questioned, cited, concluded, strict=True):
+        # Other measurements of the specimen can bear on a finding, so they are cited with it.
+        group = specimens[each.specimen or index]
+        position = next(n for n, other in enumerate(group) if other is own)
+        findings[index] = replace(finding, provenance=produced | {"measurements": group, "position": position})
+    answers |= findings
+    ordered = [answers[index] for index in range(len(items))]
+    return Result(kind, ordered, questioned, replace(examination, findings=list(findings.values())))
+
+
+def compare_items(name: str, items: Sequence[Item], progress: Progress) -> Result:
+    kind = load_kind(name)
+    measured = _measured(kind, items, progress)
+    errors = [each for each in measured if isinstance(each, InputError)]
+    if unstated := next((error for error in errors if isinstance(error, UnstatedError)), None):
+        raise unstated
+    pages = []
+    for given, each in zip(items, measured, strict=True):
+        if isinstance(each, InputError):
+            given = given if isinstance(given, Measurement) else Measurement(each.item)
+            each = replace(given, columns={**given.columns, "error": each.cause}, features={})
+        pages.append(each)
+    if len(errors) == len(pages):
+        raise errors[0]
+    produced = {
+        "task": "compare",
+        "kind": name,
+        "seed": SEED,
+        "versions": {**versions(), "features": str(kind.version)},
+        "measurements": [cite_measurement(each) for each in pages],
+    }
+    return Result(kind, [replace(kind.compare(pages), provenance=produced), *errors], pages)
+
+
+def _examine_paths(setup: Setup, task: Task, paths: Paths, columns: Mapping[str, object], label: str | None) -> Result:
+    _require_task(setup.kind, task)
+    stated = kept_columns(setup.collection) | {name: value for name, value in columns.items() if value}
+    intake = Intake(setup.lab, setup.kind, paths, stated)
+    # What an item says of its own origin is the question, never the evidence.
+    hidden = {"label", *(option.name for option in setup.kind.source_columns)} if task == "identify" else set()
+    claim = {"label": label} if label else {}
+
+    def blind(each: Measurement) -> Measurement:
+        return replace(each, columns={k: v for k, v in each.columns.items() if k not in hidden} | claim)
+
+    return replace(examine_items(setup, task, _each(intake.items, blind)), intake=intake)
+
+
+def _require_task(kind: Kind, task: Task) -> None:
+    if task not in kind.tasks:
+        raise InputError(f"the kind {kind.title.lower()} cannot {task}; use {' or '.join(kind.tasks)}")
+
+
+def _measured(kind: Kind, items: Sequence[Item], progress: Progress) -> list[Item]:
+    def known(each: Measurement) -> Measurement:
+        each = checked(kind, each)
+        return replace(each, content=content_of(kind, each))
+
+    def admitted(each: Measurement) -> Measurement:
+        kind.admit(each)
+        return each
+
+    return _each(described(kind.extractor, _each(items, known), progress), admitted)
+
+
+def _each(items: Sequence[Item], step: Callable[[Measurement], Measurement]) -> list[Item]:
+    done: list[Item] = []
+    for item in items:
+        try:
+            done.append(step(item) if isinstance(item, Measurement) else item)
+        except InputError as error:
+            done.append(error)
+    return done

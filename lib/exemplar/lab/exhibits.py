@@ -1,0 +1,39 @@
+"""Exhibits as JSON data: what a page shows is what a case keeps and a report prints."""
+
+import base64
+import io
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from exemplar.lab.home import Lab
+from exemplar.records import Exhibit
+from exemplar.store.collections import to_json
+
+Frozen = Mapping[str, Any]  # title, caption, and one of: chart (Vega-Lite), image (base64 PNG), table (columns)
+
+
+def freeze(exhibit: Exhibit) -> Frozen:
+    import polars as pl
+    from PIL.Image import Image
+
+    body, frozen = exhibit.body, {"title": exhibit.title, "caption": exhibit.caption}
+    if isinstance(body, pl.DataFrame):
+        return frozen | {"table": body.with_columns(pl.selectors.temporal().cast(pl.String)).to_dict(as_series=False)}
+    if isinstance(body, Image):
+        content = io.BytesIO()
+        body.save(content, "PNG", compress_level=1)
+        return frozen | {"image": base64.b64encode(content.getvalue()).decode()}
+    return frozen | {"chart": body.to_dict(validate=False)}
+
+
+def keep_exhibits(lab: Lab, exhibits: Iterable[Frozen]) -> str:
+    """Store them with the originals. Returns their hash."""
+    return lab.originals.keep_bytes(to_json(list(exhibits)).encode())
+
+
+def kept_exhibits(lab: Lab, sha256: str) -> list[Frozen]:
+    lab.require("examiner")
+    file = lab.originals.require_sound(lab.originals.file({"name": "the saved charts", "sha256": sha256}))
+    exhibits: list[Frozen] = json.loads(file.path.read_bytes())
+    return exhibits

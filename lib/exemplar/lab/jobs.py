@@ -1,0 +1,105 @@
+"""Long work in a process of its own, which outlives the page that started it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from exemplar.lab.home import Lab, sweep
+from exemplar.store.collections import to_json
+from exemplar.store.files import replacing
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: Path
+    title: str
+    topic: str  # where on the pages it belongs
+    action: str
+    arguments: Mapping[str, Any]
+    user: Mapping[str, Any]
+    state: str = "running"  # then done, failed or cancelled
+    fraction: float = 0.0
+    text: str = "Starting"
+    curve: list[Mapping[str, float]] = field(default_factory=list)
+    result: Any = None
+    question: Mapping[str, Any] | None = None  # the column and choices of a value that it needed
+
+
+def write_json(path: Path, data: object) -> None:
+    with replacing(path, durable=False) as partial:
+        partial.write_text(to_json(data), encoding="utf-8")
+
+
+def new_folder(lab: Lab) -> Path:
+    """For a job and the uploads that it needs."""
+    lab.require("examiner")
+    sweep(lab.home / "jobs")
+    folder = lab.home / "jobs" / f"{time.time_ns()}-{os.urandom(8).hex()}"
+    folder.mkdir(parents=True)
+    return folder
+
+
+def start(
+    lab: Lab, title: str, topic: str, action: str, arguments: Mapping[str, Any], folder: Path | None = None
+) -> Job:
+    """Run one of the worker's actions as this user."""
+    lab.require("examiner")
+    folder = folder or new_folder(lab)
+    order = {"title": title, "topic": topic, "action": action, "arguments": arguments, "user": asdict(lab.user)}
+    with (folder / "log.txt").open("wb") as log:
+        command = [sys.executable, "-P", "-m", "exemplar.lab.worker", str(folder)]
+        process = psutil.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True)
+    write_json(folder / "job.json", order | {"process": [process.pid, process.create_time()]})
+    process.stdin.close()  # the worker waits for this
+    return read_job(folder)
+
+
+def read_job(folder: Path) -> Job:
+    order = json.loads((folder / "job.json").read_bytes())
+    alive = _process(order.pop("process")) is not None  # asked first: a worker writes its last state before it ends
+    state = json.loads(path.read_bytes()) if (path := folder / "state.json").exists() else {}
+    if not alive and state.get("state", "running") == "running":
+        cancelled = (folder / "cancelled").exists()
+        state = {"state": "cancelled"} if cancelled else {"state": "failed", "text": "the work stopped unexpectedly"}
+    return Job(folder, **order, **state)
+
+
+def jobs(lab: Lab, topic: str | None = None) -> list[Job]:
+    """This user's jobs, oldest first."""
+    found = []
+    for order in sorted((lab.home / "jobs").glob("*/job.json")):
+        with suppress(FileNotFoundError):  # dismissed in another tab
+            found.append(read_job(order.parent))
+    return [job for job in found if job.user["name"] == lab.user.name and topic in (None, job.topic)]
+
+
+def cancel(job: Job) -> None:
+    """Stop it. What it had not committed is as if it had never run."""
+    with suppress(FileNotFoundError, psutil.Error):
+        (job.folder / "cancelled").touch()
+        if process := _process(json.loads((job.folder / "job.json").read_bytes())["process"]):
+            process.kill()
+            process.wait(10)
+
+
+def dismiss(job: Job) -> None:
+    cancel(job)
+    shutil.rmtree(job.folder, ignore_errors=True)
+
+
+def _process(identity: list[Any]) -> psutil.Process | None:
+    with suppress(psutil.Error):
+        process = psutil.Process(identity[0])
+        if abs(process.create_time() - identity[1]) < 2 and process.status() != psutil.STATUS_ZOMBIE:
+            return process
+    return None

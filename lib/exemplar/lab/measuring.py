@@ -1,0 +1,162 @@
+"""From measurements to their features, on every core or on a cluster."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from exemplar.errors import ExemplarError, InputError
+from exemplar.kinds.base import Kind
+from exemplar.options import Option
+from exemplar.records import Extractor, Features, File, Measurement, Progress
+
+Item = Measurement | InputError
+
+ANSWERS = ("date_order", "decimal_mark", "sheet")  # to a table reader's questions
+GENUINE = Option("genuine", "genuine", choices=("yes", "no"))
+WORKER_BYTES = 2_000_000_000  # the most that describing one file takes
+
+
+def checked(kind: Kind, measurement: Measurement) -> Measurement:
+    """With the kind's columns checked and spelled one way."""
+    columns = dict(measurement.columns)
+    for option in (*kind.columns, *kind.source_columns, GENUINE):
+        if option.name in columns:
+            try:
+                columns[option.name] = spelled(option, columns[option.name])
+            except InputError as error:
+                raise blame(measurement, error.cause) from None
+    return measurement if columns == measurement.columns else replace(measurement, columns=columns)
+
+
+@lru_cache(maxsize=50_000)
+def spelled(option: Option, text: str) -> str:
+    value = replace(option, many=False).convert(text)
+    return (
+        f"{value:.12g}" if isinstance(value, float) else ("no", "yes")[value] if isinstance(value, bool) else str(value)
+    )
+
+
+def blame(measurement: Measurement, cause: str) -> InputError:
+    if measurement.features and measurement.part and "file" in measurement.files and not measurement.id:
+        return InputError(cause, measurement.file.name, f"row {measurement.part}")
+    return InputError(cause, measurement.item)
+
+
+def reading_columns(kind: Kind, measurement: Measurement) -> list[tuple[str, str]]:
+    return [
+        (option.name, measurement.columns[option.name]) for option in kind.columns if option.name in measurement.columns
+    ]
+
+
+def content_of(kind: Kind, measurement: Measurement) -> str:
+    """A hash that copies of one reading share. A table row is its values, in whatever file they came."""
+    digest = hashlib.sha256(repr(reading_columns(kind, measurement)).encode())
+    if measurement.features:
+        for name, array in sorted(measurement.features.items()):
+            digest.update(name.encode() + np.asarray(array, np.float32).tobytes())
+    else:
+        hashes = sorted((role, file.sha256) for role, file in measurement.files.items())
+        digest.update(repr((hashes, measurement.part)).encode())
+    return digest.hexdigest()[:32]
+
+
+class Rereader:
+    """Finds measurements in their files again, reading each file once."""
+
+    def __init__(self, kind: Kind) -> None:
+        self._kind = kind
+        self._read: dict[object, dict[int | None, Measurement]] = {}
+
+    def read(self, measurement: Measurement, *, keep_item: bool = False) -> Measurement:
+        """The measurement as its kind's `read` now gives it, with the columns that it already has."""
+        answers = [measurement.columns.get(name) for name in ANSWERS]
+        key = *measurement.files.values(), *reading_columns(self._kind, measurement), *answers
+        if key not in self._read:
+            given = Measurement(measurement.file.name, measurement.files, measurement.columns)
+            self._read[key] = {each.part: each for each in self._kind.read(given) if isinstance(each, Measurement)}
+        if (found := self._read[key].get(measurement.part)) is None:
+            raise InputError(f"its row or page {measurement.part} cannot be read", measurement.file.name)
+        return replace(measurement, item=measurement.item if keep_item else found.item, features=found.features)
+
+
+def extract(
+    extractor: Extractor, measurements: Sequence[Measurement], progress: Progress, cluster: str = ""
+) -> Iterator[Features | InputError]:
+    """Each measurement's features, in order, a few at a time so that memory stays flat."""
+    if not measurements:
+        return
+    import joblib
+    import psutil
+
+    with ExitStack() as stack:
+        if cluster:
+            stack.enter_context(_client(cluster))
+            stack.enter_context(joblib.parallel_config(backend="dask"))
+            workers, step = -1, 64
+        else:
+            room = max(1, psutil.virtual_memory().available // WORKER_BYTES)
+            workers = min(joblib.cpu_count(), room, len(measurements)) if extractor.parallel else 1
+            step = 8 * workers if workers > 1 else 1
+        parallel = stack.enter_context(joblib.Parallel(workers, prefer="threads"))
+        for start in range(0, len(measurements), step):
+            progress(start / len(measurements), f"Measuring {start + 1:,} of {len(measurements):,}")
+            some = measurements[start : start + step]
+            run = partial(_attempt, extractor.run)
+            if cluster:
+                sent = {file: file.path.read_bytes() for each in some for file in each.files.values()}
+                yield from parallel(
+                    joblib.delayed(_afar)(run, each, [sent[f] for f in each.files.values()]) for each in some
+                )
+            else:
+                yield from parallel(joblib.delayed(run)(each) for each in some)
+
+
+def described(extractor: Extractor, items: Iterable[Item], progress: Progress, *, extend: bool = False) -> list[Item]:
+    """The items with this extractor's features. Unless they are to `extend` others, a table row keeps its own."""
+    done = list(items)
+    wanted = {n: each for n, each in enumerate(done) if isinstance(each, Measurement) and (extend or not each.features)}
+    for (index, each), found in zip(wanted.items(), extract(extractor, list(wanted.values()), progress), strict=True):
+        done[index] = found if isinstance(found, InputError) else replace(each, features={**each.features, **found})
+    return done
+
+
+def _attempt(run: Callable[[Measurement], Features], measurement: Measurement) -> Features | InputError:
+    try:
+        return run(measurement)
+    except InputError as error:
+        if not error.file or (error.file == measurement.file.name and not error.place):
+            error.file = measurement.item
+        return error
+
+
+def _afar(
+    run: Callable[[Measurement], Features | InputError], measurement: Measurement, contents: Sequence[bytes]
+) -> Features | InputError:
+    """A cluster's worker shares no disk with the home, so the files travel with the work."""
+    with TemporaryDirectory() as folder:
+        files: Mapping[str, File] = {
+            role: File(file.name, Path(folder, str(index)))
+            for index, (role, file) in enumerate(measurement.files.items())
+        }
+        for file, content in zip(files.values(), contents, strict=True):
+            file.path.write_bytes(content)
+        return run(replace(measurement, files=files))
+
+
+def _client(address: str) -> ExitStack:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ExemplarError("a cluster needs the cluster extra; install it with: pip install '.[cluster]'") from None
+    stack = ExitStack()
+    try:
+        stack.enter_context(Client(address, timeout=10))
+    except (OSError, ValueError) as error:
+        raise ExemplarError(f"no Dask scheduler answers at {address}") from error
+    return stack

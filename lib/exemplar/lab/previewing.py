@@ -1,0 +1,62 @@
+"""How an import would be understood, before anything is stored."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from exemplar.errors import InputError
+from exemplar.lab.home import Lab
+from exemplar.lab.importing import make_plan, read_references, target
+from exemplar.lab.intake import PART, Paths
+from exemplar.readers.tables import find_table
+
+SHOWN = 20
+
+
+@dataclass(frozen=True)
+class ImportPreview:
+    new: int
+    duplicates: int
+    sources: int
+    notes: tuple[str, ...]
+    columns: list[dict[str, str]]  # heading, meaning, and a first value as it was understood
+    rows: list[dict[str, str]]  # the first few measurements
+
+
+def preview_import(
+    lab: Lab, collection: str, paths: Paths, *, kind: str | None = None, columns: Mapping[str, object] | None = None
+) -> ImportPreview:
+    intake, readings = read_references(lab, target(lab, collection, kind), paths, columns or {})
+    plan, word = make_plan(lab, collection, kind, readings), intake.kind.source_word
+    meanings = {
+        "label": f"The {word} that it is from",
+        "specimen": "The physical object measured",
+        "file": "The measurement's file",
+        "side": "The side measured",
+        "genuine": "Genuine or a known forgery",
+        PART: "The row or page of the file",
+        **{option.name: option.label for option in intake.kind.columns},
+        **{option.name: f"{option.label} of the {word}" for option in intake.kind.source_columns},
+    }
+    first: dict[str, str] = {}
+    for each in readings[:1000]:
+        first = {**each.columns, **first}
+    headings = {name: name for name in first}
+    for file in intake.tables[:1]:
+        with suppress(InputError):
+            if table := find_table(file, intake.stated, is_header=lambda names: bool({"label", "file"} & set(names))):
+                headings |= dict(zip(table.names, table.headers, strict=True))
+    values = [heading for name, heading in headings.items() if name not in first and name not in meanings]
+    understood = [
+        {"Heading": heading, "Understood as": meanings.get(name, "A note"), "First value": first.get(name, "")}
+        for name, heading in headings.items()
+        if name in first or name in meanings
+    ]
+    if values:
+        span = values[0] if len(values) == 1 else f"{values[0]} … {values[-1]} ({len(values):,} columns)"
+        meaning = "Measured values" if readings[0].features else "Empty"
+        understood.append({"Heading": span, "Understood as": meaning, "First value": ""})
+    rows = [{**each.columns, "item": each.item} for each in readings[:SHOWN]]
+    return ImportPreview(
+        len(plan.new), plan.duplicates, len({each.label for each in readings}), plan.notes, understood, rows
+    )

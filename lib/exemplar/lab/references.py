@@ -1,0 +1,103 @@
+"""A stored collection as the methods see it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from exemplar.errors import ExemplarError, InputError
+from exemplar.kinds import load_kind
+from exemplar.lab.home import Lab, Scratch
+from exemplar.lab.measuring import Rereader, extract
+from exemplar.records import Extractor, Features, HeldReferences, Measurement, Progress, Source, quiet
+from exemplar.store import collections, features, measurements, points
+from exemplar.store.collections import Collection
+
+SAVE_EVERY = 200  # files described; a cancelled job keeps what it had done
+FETCH_ALL_UNDER = 2000  # references; for so few, one visit to the database beats one for each request
+
+
+class StoredReferences:
+    """`References` at one revision. Features that are not stored yet are computed from the originals, once."""
+
+    def __init__(
+        self, lab: Lab, collection: Collection, extractor: Extractor | None = None, progress: Progress = quiet
+    ) -> None:
+        self._lab, self.collection, self._extractor, self._progress = lab, collection, extractor, progress
+        self._kind = load_kind(collection.kind)
+        self._loaded: dict[int, Measurement] = {}
+
+    @cached_property
+    def sources(self) -> Mapping[str, Source]:
+        with self._lab.database.connect() as connection:
+            return collections.sources(connection, self.collection)
+
+    @cached_property
+    def _listed(self) -> list[Measurement]:
+        return self._fetch()
+
+    def select(self, *, labels: Iterable[str] | None = None, ids: Iterable[int] | None = None) -> list[Measurement]:
+        if self.collection.measurements < FETCH_ALL_UNDER or (labels is None and ids is None):
+            chosen = self._listed
+            if labels is not None or ids is not None:
+                chosen = HeldReferences(chosen).select(labels=labels, ids=ids)
+        else:
+            chosen = self._fetch(labels, ids)
+        for each in self.with_features([each for each in chosen if each.id not in self._loaded]):
+            self._loaded[each.id] = each
+        return [self._loaded[each.id] for each in chosen]
+
+    def with_features(self, chosen: Sequence[Measurement]) -> list[Measurement]:
+        own = self._features(self._kind.extractor, chosen, reread=True)
+        chosen = [replace(each, features=own[each.content]) for each in chosen]
+        if self._extractor is None:
+            return chosen
+        more = self._features(self._extractor, chosen, reread=False)
+        return [replace(each, features={**each.features, **more[each.content]}) for each in chosen]
+
+    def _fetch(self, labels: Iterable[str] | None = None, ids: Iterable[int] | None = None) -> list[Measurement]:
+        with self._lab.database.connect() as connection:
+            rows = measurements.select(connection, self.collection, labels=labels, ids=ids)
+        return measurements.decode(rows, self._lab.originals, self.sources)
+
+    def _features(self, extractor: Extractor, chosen: Sequence[Measurement], *, reread: bool) -> dict[str, Features]:
+        if not chosen:
+            return {}
+        wanted = {each.content: each for each in chosen}
+        with self._lab.database.connect() as connection:
+            stored = features.fetch(connection, extractor.key, wanted)
+        found = {content: features.unpack(packed) for content, packed in stored}
+        missing = [each for content, each in wanted.items() if content not in found]
+        for file in {file for each in missing for file in each.files.values()}:
+            self._lab.originals.require_sound(file)
+        if reread:
+            rereader = Rereader(self._kind)
+            missing = [rereader.read(each) for each in missing]
+            found |= self._save(extractor, {each.content: each.features for each in missing if each.features})
+            missing = [each for each in missing if not each.features]
+        fresh: dict[str, Features] = {}
+        for each, result in zip(missing, extract(extractor, missing, self._progress, self._lab.cluster), strict=True):
+            if isinstance(result, InputError):
+                raise ExemplarError(f"reference {each.id} cannot be used; edit or retire it. {result}")
+            fresh[each.content] = result
+            if len(fresh) == SAVE_EVERY:
+                found |= self._save(extractor, fresh)
+                fresh = {}
+        return found | self._save(extractor, fresh)
+
+    def _save(self, extractor: Extractor, fresh: Mapping[str, Features]) -> Mapping[str, Features]:
+        if fresh:
+            scratch = Scratch(self._lab)
+            staging = features.Staging(scratch.path, extractor.key)
+            staging.add(fresh)
+            with self._lab.database.transaction() as connection:
+                staging.commit(connection)
+        return fresh
+
+
+def reindex(lab: Lab, collection: Collection) -> None:
+    """Rebuild the look-up index, as is needed once the kind measures in a new way."""
+    found = features.point_rows({each.content: each.features for each in StoredReferences(lab, collection).select()})
+    with lab.database.transaction() as connection:
+        if collections.find(connection, collection.name) == collection:
+            points.index(connection, collection, found, since=0)
+            points.mark_indexed(connection, collection, load_kind(collection.kind).extractor.key)

@@ -1,0 +1,152 @@
+"""What a case's report and a validation's report say."""
+
+from pathlib import Path
+
+from exemplar.errors import InputError
+from exemplar.kinds import load_kind
+from exemplar.lab import wording
+from exemplar.lab.cases import SIGN_OFF, SavedFinding, case
+from exemplar.lab.exhibits import kept_exhibits
+from exemplar.lab.home import Lab
+from exemplar.lab.reproducing import saved_setup
+from exemplar.lab.typesetting import Block, exhibit_blocks, facts, heading, notice, paragraphs, table, write_pdf
+from exemplar.lab.validating import Validation, validation_of, validations
+from exemplar.records import Finding, Progress, quiet
+from exemplar.store import audit
+
+GENERAL_LIMITS = (
+    "A finding compares the item with the references in the collection, and says nothing about sources that are not in it.",
+    "The error was measured on the collection's own references. An item made or measured in another way may fare worse.",
+)
+
+
+def report(lab: Lab, number: str, file: str | Path, *, download: bool = True, progress: Progress = quiet) -> Path:
+    """Write a case as a PDF. A method whose error has not been measured on these references is validated first."""
+    found = case(lab, number)
+    signed = found.events[-1] if found.events[-1].action == SIGN_OFF else None
+    standing = [saved for saved in found.findings if not saved.withdrawn]
+    examiners = dict.fromkeys(event.actor for event in found.events if event.action != SIGN_OFF)
+    blocks = [
+        facts(
+            [
+                ("Case", found.number),
+                ("Title", found.title),
+                ("Examined by", ", ".join(examiners)),
+                ("Review", f"Signed off by {signed.data['reviewer']} at {signed.time}" if signed else ""),
+                ("Notes", found.notes),
+            ]
+        ),
+        *([] if signed else [notice("Draft", "No second person has signed this case off as it now stands.")]),
+    ]
+    if len(found.findings) > 1:
+        verdicts = [
+            {
+                "Finding": each.number,
+                "Item": each.finding.item,
+                "Verdict": "withdrawn" if each.withdrawn else each.finding.verdict,
+            }
+            for each in found.findings
+        ]
+        blocks += table(verdicts)
+    for done, saved in enumerate(standing):
+        progress(done / len(standing), f"Finding {saved.number}")
+        blocks += _finding_blocks(lab, saved, download, progress)
+    record = [
+        {"Time (UTC)": e.time, "By": e.actor, "Action": e.action, "What": e.data["summary"]} for e in found.events
+    ]
+    blocks += [heading("Record of the case"), *table(record)]
+    progress(1, "Typesetting")
+    return _write(lab, file, f"Examination report, case {found.number}", blocks)
+
+
+def validation_report(lab: Lab, collection: str, number: int, file: str | Path) -> Path:
+    """Write a stored validation, given by its `number`, as a PDF."""
+    done = next((each for each in validations(lab, collection) if each.number == number), None)
+    if done is None:
+        raise InputError(f"the collection {collection} has no validation {number}")
+    then = lab.collection(collection, done.revision)
+    kind = load_kind(then.kind)
+    method = kind.method(done.method)
+    pairs = [
+        (
+            "Collection",
+            f"{then.name}, revision {then.revision}: {then.measurements:,} references of {then.sources:,} sources",
+        ),
+        ("About the collection", then.note),
+        ("Method", f"{done.method}. {method.summary}"),
+        ("Citation", method.citation),
+        ("Settings", wording.settings_text(done.settings)),
+        ("Run", f"by {done.actor} at {done.time}"),
+        ("Versions", ", ".join(f"{name} {version}" for name, version in done.versions.items())),
+    ]
+    blocks = [
+        facts(pairs),
+        heading("Measured error"),
+        *_error_blocks(done),
+        *exhibit_blocks(kept_exhibits(lab, done.exhibits)),
+    ]
+    blocks += [heading("Limits"), *paragraphs(*kind.limits, *GENERAL_LIMITS)]
+    return _write(lab, file, f"Validation of {done.method} on {then.name}", blocks)
+
+
+def _finding_blocks(lab: Lab, saved: SavedFinding, download: bool, progress: Progress) -> list[Block]:
+    finding, made = saved.finding, saved.finding.provenance
+    kind, candidates = load_kind(made["kind"]), wording.candidate_rows(finding)
+    pairs = [
+        ("Question", wording.question(finding)),
+        ("Item", saved.description),
+        ("Saved", f"by {saved.actor} at {saved.time}"),
+    ]
+    if "collection" in made:
+        then, method = lab.collection(made["collection"], made["revision"]), kind.method(made["method"])
+        pairs.append(("References", f"{then.measurements:,} of {then.sources:,} sources. {then.note}"))
+        about = paragraphs(f"{made['method']}: {method.summary}", method.citation and f"Citation: {method.citation}")
+        error, limits = _measured_error(lab, finding, download, progress), (*kind.limits, *GENERAL_LIMITS)
+    else:
+        about, limits = paragraphs(kind.comparison), kind.comparison_limits
+        error = paragraphs("A comparison of pages uses no references, so no error was measured for this document.")
+    return [
+        heading(f"Finding {saved.number}: {finding.item}"),
+        facts(pairs),
+        heading("Conclusion", 2),
+        notice(finding.verdict.capitalize(), finding.reason),
+        *paragraphs(*finding.statements),
+        *table(candidates),
+        *paragraphs(wording.PROBABILITY_NOTE if any("Probability" in row for row in candidates) else ""),
+        *([heading("Examiner's notes", 2), *paragraphs(saved.notes)] if saved.notes else []),
+        heading("Method", 2),
+        *about,
+        heading("Measured error", 2),
+        *error,
+        heading("Limits", 2),
+        *paragraphs(*limits),
+        heading("Exhibits", 2),
+        *exhibit_blocks(kept_exhibits(lab, saved.exhibits)),
+        heading("What produced this finding", 2),
+        facts(wording.provenance_rows(finding)),
+    ]
+
+
+def _measured_error(lab: Lab, finding: Finding, download: bool, progress: Progress) -> list[Block]:
+    setup, then = saved_setup(lab, finding, download=download, progress=progress), finding.provenance["versions"]
+    try:
+        done = validation_of(setup)
+    except InputError as error:
+        unknown = f"How often this method is wrong on this collection is not known: {error}."
+        return [notice("Not validated", f"{unknown} Weigh the conclusion accordingly.")]
+    if (then["features"], then["method"]) == (str(setup.kind.version), str(setup.method.version)):
+        return _error_blocks(done)
+    later = "The method has changed since this finding was made, and these figures are of the later version."
+    return [notice("Another version", later), *_error_blocks(done)]
+
+
+def _error_blocks(validation: Validation) -> list[Block]:
+    shares = "Unless a unit is given, a rate is a share from 0 to 1."
+    return [*paragraphs(f"{wording.split_statement(validation)} {shares}"), *table(wording.figure_rows(validation))]
+
+
+def _write(lab: Lab, file: str | Path, title: str, blocks: list[Block]) -> Path:
+    with lab.database.connect() as connection:
+        number, head = audit.head(connection)
+    write_pdf(lab, Path(file), title, f"Made with Exemplar at audit entry {number}, hash {head[:32]}", blocks)
+    return Path(file)

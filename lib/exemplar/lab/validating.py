@@ -1,0 +1,101 @@
+"""A method's measured error on a collection. Every validation is kept."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from exemplar.errors import InputError
+from exemplar.lab.exhibits import freeze, keep_exhibits
+from exemplar.lab.fitting import Setup
+from exemplar.lab.home import Lab
+from exemplar.lab.provenance import cite_settings, versions
+from exemplar.options import Settings
+from exemplar.records import Figure, Progress, quiet
+from exemplar.store import audit, files, logs
+
+
+@dataclass(frozen=True)
+class Validation:
+    number: int  # of its audit entry
+    time: str
+    actor: str
+    collection: str
+    revision: int
+    method: str
+    settings: Mapping[str, Any]
+    split: str
+    tested: int
+    figures: tuple[Figure, ...]
+    exhibits: str  # the hash under which they are kept
+    studied: bool  # they include the paper's own charts
+    versions: Mapping[str, str]
+
+    def figure(self, name: str) -> float | None:
+        return next((each.value for each in self.figures if each.name == name), None)
+
+
+def validate(
+    lab: Lab,
+    collection: str,
+    *,
+    method: str | None = None,
+    settings: Settings | None = None,
+    study: bool = False,
+    download: bool = True,
+    progress: Progress = quiet,
+) -> Validation:
+    """Hold references out and count the method's errors. `study` adds its paper's diagnostic charts."""
+    setup = Setup(lab, lab.collection(collection), method, settings, download=download, progress=progress)
+    return validation_of(setup, study=study)
+
+
+def validations(lab: Lab, collection: str) -> list[Validation]:
+    """All that were made of a collection, oldest first."""
+    now = lab.collection(collection)
+    with lab.database.connect() as connection:
+        return [_from_event(event) for event in logs.validations(connection, now)]
+
+
+def validation_of(setup: Setup, *, study: bool = False) -> Validation:
+    """The stored one where there is one: the same references, settings and seed give the same figures."""
+    lab, kind, collection = setup.lab, setup.kind, setup.collection
+    # A claimed date or an open hole belongs to one examination; a validation has only the method's settings.
+    setup = Setup(lab, collection, setup.name, setup.fitted_settings, progress=setup.progress, recorded=True)
+    key = setup.key(setup.settings)
+    with lab.database.connect() as connection:
+        stored = [_from_event(event) for event in logs.validations(connection, collection, key)]
+    if stored and stored[-1].studied >= study:
+        return stored[-1]
+    split, trials = kind.trials(setup.method, setup.references, setup.settings, setup.progress)
+    if not trials:
+        raise InputError(f"the collection {collection.name} has too few references to hold any out")
+    figures, exhibits = kind.assess(trials, setup.references)
+    if study:
+        exhibits += setup.method.study(setup.references, setup.settings, setup.progress)
+    kept = keep_exhibits(lab, map(freeze, exhibits))
+    data = {
+        "collection": collection.name,
+        "revision": collection.revision,
+        "method": setup.name,
+        "settings": cite_settings(setup.fitted_settings),
+        "split": split,
+        "tested": len({trial.measurement.id for trial in trials}),
+        "figures": [asdict(figure) for figure in figures],
+        "exhibits": kept,
+        "studied": study,
+        "versions": versions(),
+    }
+    with lab.database.transaction() as connection:
+        files.register(connection, [kept])
+        logs.add_validation(connection, collection, key, data)
+        summary = f"{setup.name} at revision {collection.revision}"
+        audit.record(lab.database, lab.user.name, "validate", collection.name, summary, collection=collection.id)
+        return _from_event(logs.validations(connection, collection, key)[-1])
+
+
+def _from_event(event: logs.Event) -> Validation:
+    figures = tuple(
+        Figure(each["name"], each["label"], each["value"], each["interval"] and tuple(each["interval"]))
+        for each in event.data["figures"]
+    )
+    return Validation(event.number, event.time, event.actor, **{**event.data, "figures": figures})

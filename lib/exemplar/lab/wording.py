@@ -1,0 +1,116 @@
+"""Words and small tables that the command line, the pages and reports all show alike."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from exemplar.records import Figure, Finding
+
+if TYPE_CHECKING:
+    from exemplar.lab.reproducing import Reproduction
+    from exemplar.lab.validating import Validation
+
+CANDIDATES_SHOWN = 5
+PROBABILITY_NOTE = (
+    "A probability weighs the candidates against each other; it is not the chance that the verdict is right."
+)
+
+
+def chance(probability: float) -> str:
+    """No collection supports certainty, so none is printed."""
+    return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
+
+
+def candidate_rows(finding: Finding) -> list[dict[str, str]]:
+    rows = []
+    for place, each in enumerate(finding.candidates[:CANDIDATES_SHOWN], 1):
+        row = {"Place": str(place), "Candidate": each.label}
+        row |= {} if each.probability is None else {"Probability": chance(each.probability)}
+        rows.append(row | ({} if each.score is None else {"Score": f"{each.score:.3g}"}))
+    return rows
+
+
+def figure_text(figure: Figure) -> tuple[str, str]:
+    """Its value and its interval."""
+
+    def number(value: float) -> str:
+        return f"{value:.3f}" if abs(value) < 10 else f"{value:,.1f}"
+
+    value = "not measured" if figure.value is None else number(figure.value)
+    return value, " to ".join(map(number, figure.interval or ()))
+
+
+def figure_rows(validation: Validation) -> list[dict[str, str]]:
+    headings = ("Figure", "Value", "95% interval")
+    return [dict(zip(headings, (each.label, *figure_text(each)), strict=True)) for each in validation.figures]
+
+
+def split_statement(validation: Validation) -> str:
+    said = (
+        f"{validation.tested:,} references were tested, each by a model fitted without it. Split: {validation.split}."
+    )
+    if validation.split.startswith("measurement"):
+        said += (
+            " The collection does not name several specimens of each source, so whole specimens could not be held out, "
+            "and the error on a new specimen may be higher."
+        )
+    return said
+
+
+def question(finding: Finding) -> str:
+    made = finding.provenance
+    if made["task"] == "compare":
+        return "Are all the pages of this document on one paper?"
+    if made["task"] == "verify":
+        claimed = made["measurements"][made["position"]]["columns"].get("label", "the claimed source")
+        return f"Did this item come from {claimed}, as the references in the collection {made['collection']} did?"
+    claimed = made["settings"].get("claimed_date")
+    dated = f" Could a document of {claimed} have been written on it?" if claimed else ""
+    return f"Which source in the collection {made['collection']}, if any, did this item come from?{dated}"
+
+
+def settings_text(settings: dict[str, Any] | Any) -> str:
+    named = {k: v["name"] if isinstance(v, dict) else v for k, v in settings.items() if v not in (None, "")}
+    return "; ".join(f"{name.replace('_', ' ')}: {value}" for name, value in named.items()) or "none"
+
+
+def provenance_rows(finding: Finding) -> list[tuple[str, str]]:
+    """What produced a finding, as pairs of heading and value."""
+    made, rows = finding.provenance, []
+    for name, file in cited_files(finding).items():
+        rows.append((f"SHA-256 of {name}", file))
+    if "collection" in made:
+        rows += [("Collection", f"{made['collection']}, revision {made['revision']}"), ("Method", made["method"])]
+        rows.append(("Settings", settings_text(made["settings"])))
+    columns = made["measurements"][made.get("position", 0)]["columns"]
+    rows += [("Stated with the item", settings_text(columns))] if columns else []
+    rows += [(f"SHA-256 of the weights of {name}", sha256) for name, sha256 in made.get("weights", {}).items()]
+    return [
+        *rows,
+        ("Seed", str(made["seed"])),
+        ("Versions", ", ".join(f"{k} {v}" for k, v in made["versions"].items())),
+    ]
+
+
+def cited_files(finding: Finding) -> dict[str, str]:
+    """The hash of each file that a finding rests on, by its name."""
+    made = finding.provenance
+    cited = [file for each in made["measurements"] for file in each["files"].values()]
+    cited += [value for value in made.get("settings", {}).values() if isinstance(value, dict)]
+    files: dict[str, str] = {}
+    for file in cited:
+        name = file["name"]
+        while files.setdefault(name, file["sha256"]) != file["sha256"]:
+            name += " (another)"
+    return files
+
+
+def reproduction_statements(again: Reproduction, *, today: bool) -> list[str]:
+    if today:
+        head = f"Today's references say {'the same' if again.agrees else 'something else'}. {again.finding.reason}"
+    else:
+        head = (
+            f"Run again on the references as they were, the finding {'agrees' if again.agrees else 'does not agree'}."
+        )
+    changed = [f"The software has changed since ({'; '.join(again.software)})."] if again.software else []
+    return [head, *again.differences, *changed]

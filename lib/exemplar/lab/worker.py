@@ -1,0 +1,51 @@
+"""The process that runs one job."""
+
+import json
+import sys
+import time
+from collections.abc import Mapping
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import exemplar
+from exemplar.errors import ExemplarError, UnstatedError
+from exemplar.lab.home import Lab, User
+from exemplar.lab.jobs import write_json
+
+REPORT_SECONDS = 0.2
+
+
+def run(folder: Path) -> None:
+    """A job's action is a function of the Python API."""
+    order = json.loads((folder / "job.json").read_bytes())
+    state: dict[str, Any] = {"curve": []}
+    reported = 0.0
+
+    def progress(fraction: float, text: str, point: Mapping[str, float] | None = None) -> None:
+        nonlocal reported
+        state.update(fraction=min(max(fraction, 0.0), 1.0), text=text)
+        state["curve"] += [point] if point else []
+        if point or time.monotonic() - reported > REPORT_SECONDS:
+            write_json(folder / "state.json", state)
+            reported = time.monotonic()
+
+    try:
+        lab = Lab(folder.parents[1], User(**order["user"]))
+        result = getattr(exemplar, order["action"])(lab, **order["arguments"], progress=progress)
+        data = asdict(result) if is_dataclass(result) and not isinstance(result, type) else result
+        state.update(state="done", result=json.loads(json.dumps(data, default=_plain)))
+    except (ExemplarError, OSError) as error:
+        state.update(state="failed", text=str(error))
+        if isinstance(error, UnstatedError) and error.column:
+            state["question"] = {"column": error.column, "choices": error.choices}
+    write_json(folder / "state.json", state)
+
+
+def _plain(value: Any) -> Any:
+    return str(value) if isinstance(value, Path) else value.tolist()
+
+
+if __name__ == "__main__":
+    sys.stdin.read()
+    run(Path(sys.argv[1]))

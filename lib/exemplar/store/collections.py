@@ -1,0 +1,133 @@
+"""Collections, their sources, and the revisions that change them."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from exemplar.errors import ConflictError
+from exemplar.records import Source
+from exemplar.store import audit
+from exemplar.store.database import Connection, Database
+
+# Takes the collection's id as $1 and the revision as $2.
+AT_REVISION = "collection = $1 AND since <= $2 AND (until IS NULL OR until > $2)"
+
+
+@dataclass(frozen=True)
+class Collection:
+    """A collection at one revision. One with the id 0 is not stored yet."""
+
+    id: int
+    name: str
+    kind: str
+    revision: int = 0
+    stamp: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    note: str = ""
+    indexed: str = ""
+    sources: int = 0
+    measurements: int = 0
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=lambda array: array.tolist())
+
+
+def every(connection: Connection) -> list[Collection]:
+    rows = connection.execute("FROM collections ORDER BY id").fetchall()
+    return [Collection(*row[:5], json.loads(row[5]), *row[6:]) for row in rows]  # type: ignore[call-arg]
+
+
+def find(connection: Connection, name: str) -> Collection | None:
+    return next((each for each in every(connection) if each.name.casefold() == name.strip().casefold()), None)
+
+
+def at_revision(connection: Connection, collection: Collection, revision: int) -> Collection:
+    if revision == collection.revision:
+        return collection
+    stamp, sources, measurements = connection.execute(
+        f"""SELECT (SELECT hash FROM audit WHERE collection = $1 AND revision = $2), count(DISTINCT label), count(*)
+        FROM measurements WHERE {AT_REVISION} AND NOT retired""",
+        [collection.id, revision],
+    ).fetchall()[0]
+    return replace(collection, revision=revision, stamp=stamp, sources=sources, measurements=measurements)
+
+
+@contextmanager
+def revising(database: Database, seen: Collection, actor: str, action: str, summary: str) -> Iterator[Collection]:
+    """One transaction that makes the next revision, provided that nobody has made it since `seen` was read."""
+    with database.transaction() as connection:
+        stored = find(connection, seen.name)
+        if (stored.revision if stored else 0) != seen.revision:
+            raise ConflictError(f"someone else has just changed the collection {seen.name}; try again")
+        if stored is None:
+            seen = replace(seen, id=max((each.id for each in every(connection)), default=0) + 1)
+            connection.execute(
+                "INSERT INTO collections VALUES (?, ?, ?, 0, '', '{}', '', ?, 0, 0)",
+                [seen.id, seen.name, seen.kind, seen.indexed],
+            )
+        made = replace(seen, revision=seen.revision + 1)
+        yield made
+        entry = audit.record(database, actor, action, made.name, summary, collection=made.id, revision=made.revision)
+        connection.execute(
+            """UPDATE collections SET revision = $2, stamp = $3, settings = $4, note = $5,
+                sources = now.sources, measurements = now.measurements
+            FROM (SELECT count(DISTINCT label) AS sources, count(*) AS measurements FROM measurements
+                WHERE collection = $1 AND until IS NULL AND NOT retired) AS now
+            WHERE id = $1""",
+            [made.id, made.revision, entry.hash, to_json(made.settings), made.note],
+        )
+
+
+def sources(connection: Connection, collection: Collection, *, in_use: bool = True) -> dict[str, Source]:
+    """By label. A source is in use while it has a reference that is not retired."""
+    used = f"AND label IN (SELECT label FROM measurements WHERE {AT_REVISION} AND NOT retired)" if in_use else ""
+    rows = connection.execute(
+        f"SELECT label, columns FROM sources WHERE {AT_REVISION} {used} ORDER BY label",
+        [collection.id, collection.revision],
+    ).fetchall()
+    return {label: Source(label, json.loads(columns)) for label, columns in rows}
+
+
+def source_page(
+    connection: Connection, collection: Collection, search: str, offset: int, limit: int
+) -> tuple[list[tuple[Source, int]], int]:
+    """A page of sources, each with its number of references, and how many there are."""
+    rows = connection.execute(
+        f"""WITH page AS (
+            SELECT label, columns, count(*) OVER () AS total FROM sources
+            WHERE {AT_REVISION} AND contains(lower(label || ' ' || columns), lower($3))
+            ORDER BY label LIMIT $4 OFFSET $5)
+        SELECT label, columns, total,
+            (SELECT count(*) FROM measurements WHERE {AT_REVISION} AND NOT retired AND label = page.label)
+        FROM page ORDER BY label""",
+        [collection.id, collection.revision, search, limit, offset],
+    ).fetchall()
+    return [(Source(row[0], json.loads(row[1])), row[3]) for row in rows], rows[0][2] if rows else 0
+
+
+def end_sources(connection: Connection, made: Collection, labels: Iterable[str]) -> None:
+    connection.execute(
+        "UPDATE sources SET until = $2 WHERE collection = $1 AND until IS NULL AND label IN (SELECT unnest($3::TEXT[]))",
+        [made.id, made.revision, list(labels)],
+    )
+
+
+def put_sources(connection: Connection, made: Collection, changed: Iterable[Source]) -> None:
+    columns = {source.label: to_json(source.columns) for source in changed}
+    end_sources(connection, made, columns)
+    connection.execute(
+        "INSERT INTO sources SELECT ?, ?, NULL, unnest(?::TEXT[]), unnest(?::TEXT[])",
+        [made.id, made.revision, list(columns), list(columns.values())],
+    )
+
+
+def sources_changed_since(connection: Connection, collection: Collection, labels: Iterable[str], seen: int) -> int:
+    """The latest revision after `seen` that changed one of these sources; 0 if none did."""
+    return connection.execute(
+        """SELECT coalesce(max(coalesce(until, since)), 0) FROM sources
+        WHERE collection = ? AND coalesce(until, since) > ? AND label IN (SELECT unnest(?::TEXT[]))""",
+        [collection.id, seen, list(labels)],
+    ).fetchall()[0][0]

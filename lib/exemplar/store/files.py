@@ -1,0 +1,86 @@
+"""Originals, kept byte for byte under their SHA-256."""
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from exemplar.errors import ExemplarError, InputError
+from exemplar.records import File
+from exemplar.store.database import Connection
+
+SHA256 = re.compile("[0-9a-f]{64}")
+
+
+@contextmanager
+def replacing(path: Path, *, durable: bool = True) -> Iterator[Path]:
+    """A path to write to, which becomes `path` only once it is whole."""
+    partial = path.with_name(f".{os.urandom(8).hex()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield partial
+        if durable:
+            with partial.open("r+b") as stream:
+                os.fsync(stream.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise ExemplarError(f"{path} could not be written: {error.strerror or error}") from error
+    finally:
+        if partial.exists():
+            partial.unlink()
+
+
+def cite(files: Mapping[str, File]) -> dict[str, dict[str, str]]:
+    """Files as records name them."""
+    return {role: {"name": file.name, "sha256": file.sha256} for role, file in files.items()}
+
+
+class Originals:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def path(self, sha256: str) -> Path:
+        if not SHA256.fullmatch(sha256):
+            raise ExemplarError(f"'{sha256}' is not the hash of a stored file; run `exemplar check`")
+        return self.folder / sha256[:2] / sha256
+
+    def file(self, cited: Mapping[str, str]) -> File:
+        return File(cited["name"], self.path(cited["sha256"]), cited["sha256"])
+
+    def files(self, cited: Mapping[str, Mapping[str, str]]) -> dict[str, File]:
+        return {role: self.file(each) for role, each in cited.items()}
+
+    def keep(self, file: File) -> str:
+        if not self.is_sound(file.sha256):
+            with replacing(self.path(file.sha256)) as partial:
+                shutil.copyfile(file.path, partial)
+                if File("", partial).sha256 != file.sha256:
+                    raise InputError("the file changed after it was read; try again", file.name)
+        return file.sha256
+
+    def keep_bytes(self, content: bytes) -> str:
+        sha256 = hashlib.sha256(content).hexdigest()
+        with replacing(self.path(sha256)) as partial:
+            partial.write_bytes(content)
+        return sha256
+
+    def is_sound(self, sha256: str) -> bool:
+        path = self.path(sha256)
+        return path.is_file() and File("", path).sha256 == sha256
+
+    def require_sound(self, file: File) -> File:
+        if not self.is_sound(file.sha256):
+            raise ExemplarError(f"the stored copy of {file.name} is missing or altered; restore it from a backup")
+        return file
+
+
+def register(connection: Connection, hashes: Iterable[str]) -> None:
+    """List originals that records now rely on, for `check` and backups."""
+    connection.execute("INSERT INTO originals SELECT unnest(?::TEXT[]) EXCEPT FROM originals", [list(hashes)])
+
+
+def registered(connection: Connection, catalog: str = "") -> list[str]:
+    return [sha256 for (sha256,) in connection.execute(f"FROM {catalog}originals ORDER BY 1").fetchall()]
