@@ -156,7 +156,8 @@ def calibrate(
     odds = Calibration(len(truth), fit_sharpness(known.ranking, truth))
     known_lead, unknown_lead = (_top_probability(odds, each.ranking) for each in (known, unknown))
     reached = np.where(unknown_lead >= lead, unknown.fit, -np.inf)
-    close = max(_passed_by(reached, unknown_rate), _beyond(known.fit, MATCH_REACH))
+    # However seldom unknown items have a lead, a fit that most of them better is no match.
+    close = max(_passed_by(reached, unknown_rate), _passed_by(unknown.fit, 0.75), _beyond(known.fit, MATCH_REACH))
     wrong = (known.best != truth) & (known.fit >= close)
     lead = max(lead, _passed_by(np.where(wrong, known_lead, 0), wrong_rate))
     return Calibration(len(truth), odds.sharpness, lead, close, min(far, close))

@@ -12,7 +12,11 @@ from exemplar.learning.splits import Indices
 from exemplar.readers.spectra.curves import Values
 from exemplar.records import SEED
 
-SOURCE_COLOURS = [colour for colour in SERIES if colour not in (QUESTIONED, NEUTRAL)]
+# Amber is too like the questioned item's colour to be one of the first.
+COLOURS = {
+    name: SERIES[i] for name, i in {"Blue": 0, "Green": 2, "Pink": 3, "Light blue": 4, "Amber": 1, "Olive": 6}.items()
+}
+SOURCE_COLOURS = list(COLOURS.values())
 AXIS_TITLES = {"nm": "Wavelength (nm)", "um": "Wavelength (µm)", "cm-1": "Wavenumber (1/cm)"}
 MOST_POINTS = 500  # of a line
 MOST_DOTS = 1200
@@ -124,7 +128,9 @@ def components_chart(
             alt.X("first:Q", title="First principal component", scale=first),
             alt.Y("second:Q", title="Second principal component", scale=second),
             _colour(list(colours), list(colours.values())),
-            alt.Shape("origin:N", scale=shape_scale, legend=alt.Legend(orient="bottom", title=None)),
+            alt.Shape(
+                "origin:N", scale=shape_scale, legend=alt.Legend(orient="bottom", title=None) if real < len(y) else None
+            ),
             size=alt.condition(alt.datum.origin == "Questioned item", alt.value(240), alt.value(50)),
             tooltip=["label:N", "origin:N"],
         )

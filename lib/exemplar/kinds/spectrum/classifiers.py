@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from exemplar.errors import InputError
-from exemplar.kinds.spectrum.method import EXCLUDE, SpectrumMethod, Training
+from exemplar.kinds.spectrum.method import EXCLUDE, UNKNOWN_RATE, SpectrumMethod, Training
 from exemplar.kinds.spectrum.pipeline import STEPS, fit_steps, oversampled, projected, recipe_of, scaled
 from exemplar.kinds.spectrum.treatment import treat
 from exemplar.learning.calibration import Scores, calibrate
@@ -18,7 +18,7 @@ from exemplar.readers.spectra.curves import Values
 from exemplar.records import SEED, Model, Progress, quiet
 
 MOST_SOURCES, MOST_SPECTRA = 300, 30_000
-WINDOWS = 40  # stretches of the spectrum whose say is measured
+WINDOWS, ORDERS = 40, 16  # stretches of the spectrum whose say is measured, and how many times
 STEPS_SAID = "Smooths, differentiates and scales the spectra, reduces them by PCA and balances them by SMOTE, then"
 
 
@@ -63,7 +63,7 @@ class Classifier(SpectrumMethod):
         steps += [f"PCA to {model['components'].shape[1]} components"] if "components" in model else []
         steps += [f"SMOTE ({model['synthetic']:,} synthetic spectra)"] if settings["smote"] else []
         own = {"recipe": asdict(recipe), "chosen": f"Preprocessing: {'; '.join(steps)}."}
-        return model | calibrate(held_out, y).stored() | own
+        return model | calibrate(held_out, y, unknown_rate=UNKNOWN_RATE).stored() | own
 
     def fit_ranking(self, treated: Values, y: Indices, count: int, settings: Settings, progress: Progress) -> Model:
         """PCA and SMOTE run side by side: each starts from the real spectra, and then all are projected."""
@@ -88,12 +88,15 @@ class Classifier(SpectrumMethod):
         return Scores(self.ranking(model, treated), Discriminant.restore(model).scores(scaled(model, treated)))
 
     def evidence(self, model: Model, treated: Values, sources: tuple[int, int], means: Values) -> Values:
-        # The lead that is lost when a stretch is replaced by what lies halfway between the two sources.
-        window = np.arange(len(treated)) * min(WINDOWS, len(treated)) // len(treated)
-        hidden = np.where(window == np.arange(window[-1] + 1)[:, None], means.mean(axis=0), treated)
-        ranking = self.ranking(model, np.vstack([treated, hidden]))
-        lead = ranking[:, sources[0]] - ranking[:, sources[1]]
-        return np.asarray(((lead[0] - lead[1:]) / np.bincount(window))[window])
+        # Shapley values: from halfway between the two sources, stretches of the spectrum come in, in random orders.
+        count, rng = min(WINDOWS, len(treated)), np.random.default_rng(SEED)
+        window, gains = np.arange(len(treated)) * count // len(treated), np.zeros(count)
+        for _ in range(ORDERS):
+            turn = rng.permutation(count)
+            shown = turn[window] < np.arange(count + 1)[:, None]
+            ranking = self.ranking(model, np.where(shown, treated, means.mean(axis=0)))
+            gains += np.diff(ranking[:, sources[0]] - ranking[:, sources[1]])[turn]
+        return np.asarray((gains / ORDERS / np.bincount(window))[window])
 
 
 class Decider(Classifier):

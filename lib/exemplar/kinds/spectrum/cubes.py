@@ -64,8 +64,8 @@ def picture_cube(measurement: Measurement) -> Cube | None:
 
 def open_scene(cube: Cube, measurement: Measurement) -> Scene:
     dark, gain = correction(measurement, cube.x, cube.shape[1])
-    dark, gain = (dark * cube.scale).astype(np.float32), (gain / cube.scale).astype(np.float32)
-    return Scene(cube, dark, gain, _ceiling(cube, measurement))
+    ceiling = _ceiling(cube, measurement)
+    return Scene(cube, (dark * cube.scale).astype(np.float32), (gain / cube.scale).astype(np.float32), ceiling)
 
 
 def correction(measurement: Measurement, x: Values, samples: int = 1) -> tuple[Values, Values]:

@@ -11,7 +11,7 @@ from exemplar.records import SEED
 
 WAVELENGTHS = np.arange(400.0, 1001.0, 4.0)
 # How many specimens each has; the unequal numbers give SMOTE something to do.
-SPECIES = {"rosewood": 4, "padauk": 8, "bubinga": 7, "wenge": 6, "purpleheart": 5, "ebony": 3}
+SPECIES = {"rosewood": 4, "wenge": 8, "padauk": 7, "ebony": 6, "purpleheart": 5, "bubinga": 3}
 
 
 def simulate(species: int, count: int, rng: np.random.Generator, x: Values = WAVELENGTHS) -> Values:
@@ -38,12 +38,12 @@ def write_example(folder: Path) -> Example:
     questioned = {}
     for caption, name, species in (
         ("A simulated guitar fretboard, of rosewood", "fretboard", 0),
-        ("A simulated bead, of a wood that the collection lacks", "bead", len(SPECIES)),
+        ("A simulated bead, of a wood that the collection lacks", "bead", len(SPECIES) + 1),
     ):
         questioned[caption] = path = folder / f"simulated-{name}.csv"
         pairs = np.column_stack([WAVELENGTHS, simulate(species, 1, rng)[0]])
         np.savetxt(path, pairs, "%.5g", ",", header="Wavelength (nm),Reflectance", comments="")
-    questioned["A simulated cube of a padauk lid with a rosewood inlay"] = _write_cube(folder, rng)
+    questioned["A simulated cube of a wenge lid with a rosewood inlay"] = _write_cube(folder, rng)
     return Example(references, questioned)
 
 

@@ -22,6 +22,7 @@ from exemplar.kinds.spectrum.axes import (
     own_bands,
     stacked,
 )
+from exemplar.kinds.spectrum.outlines import fit_outlines, has_outline
 from exemplar.kinds.spectrum.treatment import Recipe, treat
 from exemplar.learning.calibration import Calibration, Scores
 from exemplar.learning.splits import Indices, folds, specimen_groups
@@ -35,6 +36,7 @@ COARSER = 1.5  # a spectrum with bands this much wider is compared on its own ba
 MOST_INNER = 3000  # references in the inner validation
 REFITS_KEPT, AXES_KEPT = 4, 20
 BATCH = 1000
+UNKNOWN_RATE = 0.05  # look-alikes that a collection lacks are the usual danger, so this is stricter than for images
 
 # Findings and their exhibits ask for the same refitted model in turn.
 _refits: dict[tuple[str, bytes], Model] = {}
@@ -94,11 +96,11 @@ class SpectrumMethod(Method):
 
     def _fit(self, references: Sequence[Measurement], bands: Bands, settings: Settings, progress: Progress) -> Model:
         training = Training.of(references, bands)
-        key = hashlib.sha256(training.spectra)
+        key = hashlib.sha256(training.spectra.data)
         key.update(
             repr((type(self), settings, training.labels, training.y.tolist(), training.groups.tolist())).encode()
         )
-        own = {"labels": training.labels, "key": key.hexdigest()}
+        own = {"labels": training.labels, "key": key.hexdigest()} | fit_outlines(training.spectra, training.y)
         return self.learn(training, settings, progress) | bands.stored() | own
 
     def suited(self, model: Model, item: Measurement, references: References, settings: Settings) -> Model:
@@ -121,6 +123,12 @@ class SpectrumMethod(Method):
         _refits[key] = refit
         return refit
 
+    def compare(self, model: Model, spectra: Values) -> Scores:
+        """The scores of spectra on the model's bands. One without its best source's outline is close to none."""
+        scores = self.score(model, treated(model, spectra))
+        closeness = scores.ranking if scores.closeness is None else scores.closeness
+        return Scores(scores.ranking, np.where(has_outline(model, spectra, scores.best)[:, None], closeness, -np.inf))
+
     def examine(
         self, model: Model, questioned: Sequence[Measurement], references: References, settings: Settings
     ) -> list[Finding | InputError]:
@@ -141,7 +149,7 @@ class SpectrumMethod(Method):
 
     def _findings(self, whole: Model, model: Model, items: Sequence[Measurement]) -> list[Finding]:
         bands, collection = Bands.restore(model), Bands.restore(whole)
-        scores = self.score(model, treated(model, on_bands(items, bands)))
+        scores = self.compare(model, on_bands(items, bands))
         findings = Calibration.restore(model).findings([each.item for each in items], model["labels"], scores)
         statements = [f"Compared on {len(bands.x):,} bands from {bands}, as {bands.quantity}. {model['chosen']}"]
         if model is not whole:
@@ -195,7 +203,8 @@ def _undecided(finding: Finding) -> Finding:
         finding,
         verdict="inconclusive",
         reason="It is unlike every reference, but it was measured on other bands, and a different instrument alone "
-        "could explain that. Measure it as the references were measured, or add references from its instrument.",
+        "could explain that, so the order of the candidates cannot be trusted either. Measure it as the references "
+        "were measured, or add references from its instrument.",
         candidates=tuple(replace(each, probability=None) for each in finding.candidates),
     )
 

@@ -11,12 +11,12 @@ from exemplar.kinds.spectrum.exhibits import quantity_title, source_spectra
 from exemplar.kinds.spectrum.method import Training
 from exemplar.kinds.spectrum.treatment import treat
 from exemplar.kinds.spectrum.tuned import SHRINKAGES, band_weights, recipes
-from exemplar.learning.calibration import Scores, calibrate
+from exemplar.learning.calibration import Scores
 from exemplar.learning.discriminant import held_out_scores
 from exemplar.records import Exhibit, Flag, Measurement
 
 NARROW = 0.8  # of the commonest range
-STRANGE = 5  # spreads beyond the usual distance from a source
+STRANGE = 4  # spreads beyond the usual distance from a source
 
 
 def review(references: Sequence[Measurement]) -> tuple[list[Flag], list[Exhibit]]:
@@ -47,7 +47,7 @@ def _narrow(references: Sequence[Measurement], bands: Bands) -> Iterator[Flag]:
 
 
 def _misfits(references: Sequence[Measurement], training: Training) -> Iterator[Flag]:
-    """References that, held out, match another source or lie far from their own."""
+    """References that, held out, lie far from their own source."""
     rounds = training.folds(5)
     if not rounds:
         return
@@ -59,12 +59,12 @@ def _misfits(references: Sequence[Measurement], training: Training) -> Iterator[
     own = scores.ranking[np.arange(len(y)), y]
     usual = np.median(own[np.isfinite(own)])
     spread = max(1.48 * float(np.median(np.abs(own[np.isfinite(own)] - usual))), 0.3)
-    labels = [training.labels[source] for source in sources]
-    findings = calibrate(scores, y).findings([""] * len(y), labels, scores)
-    for row, finding, fit in zip(rows, findings, own, strict=True):
-        each = references[row]
-        if finding.verdict == "match" and (other := finding.candidates[0].label) != each.label:
-            reason = f"{each.item} is labelled {each.label}, but its spectrum matches {other}."
+    for row, best, fit, own_fit in zip(rows, sources[scores.best], scores.fit, own, strict=True):
+        each, other = references[row], training.labels[best]
+        if not -np.inf < own_fit < usual - STRANGE * spread:
+            continue
+        if fit >= usual - STRANGE * spread / 2:
+            reason = f"{each.item} is labelled {each.label}, but its spectrum is like those of {other}."
             yield Flag(reason, (each.id,), edits={each.id: {"label": other}})
-        elif -np.inf < fit < usual - STRANGE * spread:
+        else:
             yield Flag(f"{each.item} is far from the other spectra of {each.label}.", (each.id,), retire=True)

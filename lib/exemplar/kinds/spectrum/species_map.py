@@ -9,9 +9,9 @@ from PIL import Image, ImageColor, ImageDraw
 from exemplar.kinds.charts import NEUTRAL, QUESTIONED
 from exemplar.kinds.pictures import side_by_side
 from exemplar.kinds.spectrum.axes import Bands, on_bands
-from exemplar.kinds.spectrum.charts import SOURCE_COLOURS
+from exemplar.kinds.spectrum.charts import COLOURS
 from exemplar.kinds.spectrum.cubes import colour_preview, open_scene
-from exemplar.kinds.spectrum.method import SpectrumMethod, treated
+from exemplar.kinds.spectrum.method import SpectrumMethod
 from exemplar.learning.calibration import Calibration
 from exemplar.learning.splits import Indices
 from exemplar.readers.images import region_box
@@ -21,7 +21,6 @@ from exemplar.records import Exhibit, Measurement, Model
 
 MOST_PATCHES = 64  # along a side
 LEAST_SIDE = 4  # pixels; a single one is far noisier than any reference
-COLOUR_NAMES = ("Blue", "Amber", "Green", "Pink", "Light blue", "Olive")  # of SOURCE_COLOURS
 PALE = 0.3
 UNREAD = -1
 
@@ -41,19 +40,19 @@ def classify_patches(
         if len(read):
             spectra = (ascending(cube.x[wanted], y) for y in sums[read][:, wanted] / counts[read][:, wanted])
             patches = [replace(item, features={"x": x, "y": y}) for x, y in spectra]
-            scores = method.score(model, treated(model, on_bands(patches, bands)))
+            scores = method.compare(model, on_bands(patches, bands))
             sources[row, read], close[row, read] = scores.best, far is not None and scores.fit >= far
     return sources, close, side
 
 
 def species_map(method: SpectrumMethod, model: Model, cube: Cube, item: Measurement) -> Exhibit:
     sources, close, side = classify_patches(method, model, cube, item)
-    counts = np.bincount(sources[sources != UNREAD], 1 + 10 * close[sources != UNREAD], len(model["labels"]))
-    commonest = [source for source in np.argsort(-counts, kind="stable")[: len(COLOUR_NAMES)] if counts[source]]
+    counts = np.bincount(sources[sources != UNREAD], minlength=len(model["labels"]))
+    commonest = [source for source in np.argsort(-counts, kind="stable")[: len(COLOURS)] if counts[source]]
     palette = np.tile(ImageColor.getrgb(NEUTRAL), (len(counts) + 1, 1)).astype(float)
     palette[UNREAD] = 0
     key = []
-    for source, colour, name in zip(commonest, SOURCE_COLOURS, COLOUR_NAMES, strict=False):
+    for source, (name, colour) in zip(commonest, COLOURS.items(), strict=False):
         palette[source] = ImageColor.getrgb(colour)
         key.append(f"{name}: {model['labels'][source]}, {(sources == source).mean():.0%} of the cube.")
     strength = np.where(close | (sources == UNREAD), 1, PALE)[..., None]

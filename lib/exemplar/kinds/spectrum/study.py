@@ -17,7 +17,7 @@ from exemplar.records import SEED, Exhibit, Progress, References, quiet
 
 MOST_STUDIED = 1500  # references
 OFF = {"smooth": False, "derivative": False, "scaling": "none", "pca": False, "smote": False}
-VARIANTS = {
+VARIANTS: dict[str, Settings] = {
     "Every step": {},
     "Without smoothing": {"smooth": False},
     "Without the derivative": {"derivative": False},

@@ -31,13 +31,18 @@ def treat(spectra: Values, bands: Bands, recipe: Recipe) -> Values:
     if recipe.logarithm:
         spectra = -np.log10(spectra.clip(DARKEST))
     if recipe.snv:
-        spread = spectra.std(axis=1, keepdims=True)
-        spectra = (spectra - spectra.mean(axis=1, keepdims=True)) / np.where(spread > 1e-12, spread, 1)
+        spectra = standard_normal(spectra)
     if recipe.window:
         return np.hstack([savitzky_golay(spectra[:, run], recipe.window, recipe.derivative) for run in bands.runs])
     for _ in range(recipe.derivative):
         spectra = np.hstack([np.gradient(spectra[:, run], axis=1) for run in bands.runs])
     return spectra
+
+
+def standard_normal(rows: Values) -> Values:
+    """Each row to mean 0 and spread 1; a level one to 0."""
+    mean, spread = rows.mean(axis=1, keepdims=True), rows.std(axis=1, keepdims=True)
+    return np.asarray((rows - mean) / np.where(spread > 1e-12 * np.abs(mean), spread, np.inf))
 
 
 def savitzky_golay(rows: Values, window: int, derivative: int) -> Values:

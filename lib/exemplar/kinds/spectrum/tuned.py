@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from exemplar.kinds.spectrum.axes import FRACTIONS, Bands
-from exemplar.kinds.spectrum.method import SpectrumMethod, Training
+from exemplar.kinds.spectrum.method import UNKNOWN_RATE, SpectrumMethod, Training
 from exemplar.kinds.spectrum.treatment import Recipe, treat
 from exemplar.learning.calibration import Scores, calibrate
 from exemplar.learning.discriminant import Discriminant, Floats, scatter, source_means
@@ -121,7 +121,7 @@ class Tuned(SpectrumMethod):
         x = treated * weights
         discriminant = scatter(x, training.y).discriminant(choice.shrinkage)
         if tried:
-            calibration = calibrate(Scores(tried[choice].astype(float)), truth)
+            calibration = calibrate(Scores(tried[choice].astype(float)), truth, unknown_rate=UNKNOWN_RATE)
         else:  # each reference is then an item of no known source to all the others
             rows = slice(MOST_NEIGHBOURS)
             calibration = calibrate(Scores(discriminant.scores(x[rows])).without(training.y[rows]), training.y[rows])

@@ -23,7 +23,7 @@ X_UNITS = {
 QUANTITIES = {
     "absorbance": r"absorb|^abs\b|log ?\(?1/[rt]",
     "kubelka-munk": r"kubelka",
-    "reflectance": r"reflect|^% ?r$|^r ?\(?%\)?$",
+    "reflectance": r"reflect[ai]|reflexion|^% ?r$|^r ?\(?%\)?$",
     "transmittance": r"transmi|^% ?t$|^t ?\(?%\)?$",
     "radiance": r"radiance",
     "intensity": r"intensit|counts",

@@ -1,0 +1,55 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from exemplar.errors import InputError
+from exemplar.kinds.base import Examination
+from exemplar.kinds.spectrum import Spectrum
+from exemplar.kinds.spectrum.example import WAVELENGTHS, simulate
+from exemplar.learning.storage import load_model, save_model
+from exemplar.options import settle
+from exemplar.records import File, HeldReferences, Measurement, quiet
+
+
+class Bench:
+    """The kind, driven as the lab drives it."""
+
+    kind = Spectrum()
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def files(self, path, role="file"):
+        gathered = self.kind.gather(path).items()
+        names = {"file": role, "header": "header" if role == "file" else f"{role}.header"}
+        return {names[part]: File(each.name, each) for part, each in gathered}
+
+    def load(self, path, files=None, **columns):
+        measurements = []
+        for each in self.kind.read(Measurement(path.name, self.files(path) | (files or {}), columns)):
+            if isinstance(each, InputError):
+                raise each
+            measurements.append(replace(each, features=each.features or self.kind.describe(each)))
+        return measurements
+
+    def spectrum(self, y, x=WAVELENGTHS, number=0, **columns):
+        columns = {"x_unit": "nm", "quantity": "reflectance"} | columns
+        return Measurement(f"item {number}", columns=columns, features={"x": x, "y": y}, id=number)
+
+    def simulated(self, counts, seed=0):
+        rng = np.random.default_rng(seed)
+        rows = [(str(species), y) for species, count in enumerate(counts) for y in simulate(species, count, rng)]
+        return [self.spectrum(y, number=number, label=label) for number, (label, y) in enumerate(rows, 1)]
+
+    def examine(self, references, questioned, name="discriminant", **given):
+        method, held = self.kind.method(name), HeldReferences(references)
+        settings = settle(method.options, given)
+        save_model(method.fit(held, settings, quiet), self.folder / "model")
+        model = load_model(self.folder / "model")
+        return Examination(name, model, settings, held, questioned, method.examine(model, questioned, held, settings))
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Bench(tmp_path)

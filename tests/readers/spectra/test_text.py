@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+import xlsxwriter
+
+from exemplar.errors import InputError
+from exemplar.readers.spectra.curves import ascending
+from exemplar.readers.spectra.files import read_curves
+from exemplar.records import File, Measurement
+
+X = 400.5 + 10 * np.arange(12)
+Y = np.random.default_rng(0).random((6, 12)).round(4)
+LABELS = ["oak", "oak", "1E5", "ash", "ash", "elm"]
+ROWS = [["label", *X], *([label, *y] for label, y in zip(LABELS, Y, strict=True))]
+COLUMNS = np.column_stack([X, Y.T]).tolist()
+
+
+def read(tmp_path, rows, separator=",", point="."):
+    path = tmp_path / "spectra"
+    if separator == "xlsx":
+        with xlsxwriter.Workbook(path) as book:
+            sheet = book.add_worksheet()
+            for index, row in enumerate(rows):
+                sheet.write_row(index, 0, row)
+    else:
+        path.write_text("\n".join(separator.join(str(cell).replace(".", point) for cell in row) for row in rows))
+    return list(read_curves(Measurement("spectra", {"file": File("spectra", path)})))
+
+
+@pytest.mark.parametrize(("separator", "point"), [(",", "."), (";", ","), ("\t", "."), ("xlsx", ".")])
+@pytest.mark.parametrize(
+    ("rows", "labelled"),
+    [
+        (ROWS, True),
+        ([["A survey"], *ROWS], True),
+        ([[row[0], *row[:0:-1]] for row in ROWS], True),
+        ([["Species", *(f"{x} nm" for x in X)], *ROWS[1:]], True),
+        ([row[1:] for row in ROWS], False),
+        (COLUMNS, False),
+        (COLUMNS[::-1], False),
+        ([["label", *LABELS], *COLUMNS], True),
+        ([["Operator: A"], ["Wavelength (nm)", *LABELS], *COLUMNS, ["End of data"]], True),
+        ([["wavelength", 101, 102, 103, 104, 105, 106], *COLUMNS], None),
+        ([["pixel", "nm", *LABELS], *([index, *row] for index, row in enumerate(COLUMNS))], True),
+    ],
+)
+def test_every_layout_gives_the_same_spectra(tmp_path, rows, labelled, separator, point):
+    found = read(tmp_path, rows, separator, point)
+    assert np.array([ascending(curve.x, curve.y) for _, curve in found]) == pytest.approx(np.array([(X, y) for y in Y]))
+    assert len({each.part for each, _ in found}) == len(Y)
+    if labelled is not None:
+        assert [each.label for each, _ in found] == (LABELS if labelled else [""] * len(Y))
+
+
+@pytest.mark.parametrize(
+    ("head", "stated"),
+    [
+        ([["Wavenumber", "%T"]], {"x_unit": "cm-1", "quantity": "transmittance"}),
+        ([["Wavelength (µm)", "Abs"]], {"x_unit": "um", "quantity": "absorbance"}),
+        (
+            [["XUNITS", "NANOMETERS"], ["YUNITS", "REFLECTANCE"], ["XYDATA"]],
+            {"x_unit": "nm", "quantity": "reflectance"},
+        ),
+        ([["Wavelength", "Value"]], {}),
+        ([["Slit width", "2 nm"], ["Lamp", "reflector"]], {}),
+    ],
+)
+def test_units_are_taken_only_where_the_file_states_them(tmp_path, head, stated):
+    [(measurement, _)] = read(tmp_path, head + [row[:2] for row in COLUMNS])
+    assert measurement.columns == stated
+
+
+def test_a_bad_cell_spoils_only_its_own_spectrum(tmp_path):
+    found = read(tmp_path, [*ROWS[:2], [*ROWS[2][:-1], "high"], *ROWS[3:]])
+    assert [str(each) for each in found if isinstance(each, InputError)] == [
+        "spectra, row 3: 'high' under 510.5 is not a number"
+    ]
+    assert len(found) == len(Y)
+
+
+def test_a_bad_wavelength_does_not_cut_a_spectrum_short(tmp_path):
+    with pytest.raises(InputError, match="row 7"):
+        read(tmp_path, [*COLUMNS[:6], ["4x0", *COLUMNS[6][1:]], *COLUMNS[7:]])
+
+
+def test_a_table_of_something_else_is_refused(tmp_path):
+    with pytest.raises(InputError, match="neither rise nor fall"):
+        read(tmp_path, [["height", "weight"], *Y.reshape(-1, 2)])
