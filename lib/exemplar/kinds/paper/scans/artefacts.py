@@ -8,30 +8,35 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.kinds.paper.scans.spectrum import Spectrum, Transform, Wave, transform_print
+from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum, Transform, Wave, transform_print
 
 RIDGE_BINS = 24
 BLOCK_CONTRAST = 0.015  # more than JPEG's blocks ever show
-LINE_PITCH_MM = (3.2, 13.0)  # of type and of ruled lines
-LEAST_COVER = 0.4
+HALO_CONTRAST = 0.15  # more than ink leaves beyond the mask's edge
+SHOW_THROUGH_CONTRAST = 0.03  # print that is stronger than this gets masked
+LINES_PER_MM = (1 / 13, 1 / 3)  # of type and of ruled lines
+SQUARE = np.tan(np.radians(6))  # lines run with the scan's edges, this nearly
+LEAST_COVER = 0.65
 
 
 @dataclass(frozen=True)
 class Artefacts:
     spectrum: Spectrum
+    peaks: Wave  # (n, 2): every peak, mark or not
     block_pixels: tuple[int, int]
 
-    def explain(self, wave: Wave, power: float, marks: Sequence[tuple[Wave, float]]) -> str:
-        """What else would give this peak, or nothing. `marks` are the stronger ones and their contrasts."""
-        if self._is_block(wave, power):
+    def explain(self, peak: Mark, marks: Sequence[Mark], *, foretold: bool = False) -> str:
+        """What else would give this peak, or nothing. `marks` are those found so far, which may have `foretold` it."""
+        height = peak.contrast * float(self.spectrum.gain(peak.wave))
+        if self._is_block(peak, marks):
             return "JPEG blocks"
-        if self._is_print(wave, power):
+        if self._is_print(peak.wave, height):
             return "print"
-        if self._is_echo(wave, power, marks):
+        if self._is_echo(peak.wave, height, marks):
             return "a stronger mark seen between lines of print"
-        if self._is_overtone(wave, power):
+        if not foretold and (self._is_overtone(peak, height) or self._is_tooth(peak, height, marks)):
             return "faint lines"
-        if self._cover(wave) < LEAST_COVER:
+        if self._is_local(peak.wave):
             return "a pattern in one spot"
         return ""
 
@@ -46,52 +51,108 @@ class Artefacts:
         # So few bins give a rough figure, which only a clear ridge makes worth having.
         return float(noise) if noise > 2.2 * self.spectrum.floor_at(wave) else 0.0
 
+    def skirt(self, wave: Wave) -> float:
+        """The height that a taller peak nearby, mark or not, could spill onto this place."""
+        across, down = (np.abs(gaps) for gaps in self.spectrum.gaps(wave, RIDGE_BINS))
+        spill = 0.25 / (np.maximum(across, 0.5) * np.maximum(down, 0.5))
+        return float((np.abs(self.spectrum.paper.around(wave, RIDGE_BINS)) * spill)[np.maximum(across, down) > 2].max())
+
     @cached_property
     def _print(self) -> tuple[Transform, Transform]:
         return transform_print(self.spectrum.sheet)
 
-    def _is_block(self, wave: Wave, power: float) -> bool:
+    def _is_block(self, peak: Mark, marks: Sequence[Mark]) -> bool:
+        """The grid of JPEG's blocks, or a faint copy of a stronger mark about one of the grid's peaks."""
         grid = 1 / (np.array(self.block_pixels) * self.spectrum.sheet.pitch)
-        miss = np.abs(wave - np.rint(wave / grid) * grid) / self.spectrum.paper.bin
-        return bool(miss.max() < 0.7 and np.sqrt(power) < BLOCK_CONTRAST * self.spectrum.gain(wave))
+        offsets = [sign * mark.wave for mark in marks if peak.contrast < 0.15 * mark.contrast for sign in (1, -1)]
+        places = peak.wave - np.array([(0, 0), *offsets])
+        miss = np.abs(places - np.rint(places / grid) * grid) / self.spectrum.paper.bin
+        return bool(peak.contrast < BLOCK_CONTRAST and miss.max(axis=1).min() < 0.7)
 
-    def _is_print(self, wave: Wave, power: float) -> bool:
+    def _is_print(self, wave: Wave, height: float) -> bool:
         """The mask has a peak here too, and a little ink beyond its edge would be enough."""
         for layer in self._print:
             near = np.abs(layer.around(wave, 8))
-            share = near[7:10, 7:10].max()
-            if share > 4 * np.median(near) and np.sqrt(power) < 2 * share * self.spectrum.spread * self.spectrum.total_weight:
+            share, noise = near[7:10, 7:10].max(), np.median(near)
+            if share > 4.5 * noise and height < HALO_CONTRAST * share * self.spectrum.total_weight:
                 return True
         return False
 
-    def _is_echo(self, wave: Wave, power: float, marks: Sequence[tuple[Wave, float]]) -> bool:
+    def _is_echo(self, wave: Wave, height: float, marks: Sequence[Mark]) -> bool:
         """A mark seen through a regular mask repeats at each of the mask's own wave vectors from it."""
-        for parent, contrast in marks:
-            share = max(np.abs(layer.around(wave + sign * parent, 1)).max() for layer in self._print for sign in (1, -1))
-            if np.sqrt(power) < 2.5 * share * contrast * self.spectrum.total_weight / 2:
+        return any(
+            height < 2.5 * self._share(wave + sign * mark.wave) * mark.contrast * self.spectrum.total_weight / 2
+            for mark in marks
+            for sign in (1, -1)
+        )
+
+    def _share(self, wave: Wave) -> float:
+        return float(max(np.abs(layer.around(wave, 1)).max() for layer in self._print))
+
+    def _is_overtone(self, peak: Mark, height: float) -> bool:
+        """Lines too faint to mask, as from the back of the sheet, give peaks at multiples of their own frequency."""
+        frequency = float(np.hypot(*peak.wave))
+        if peak.contrast > SHOW_THROUGH_CONTRAST or not _is_square(peak.wave):
+            return False
+        for order in range(int(frequency / LINES_PER_MM[1]) + 1, int(frequency / LINES_PER_MM[0]) + 1):
+            multiples = [each for each in range(1, order + 8) if each != order and np.gcd(each, order) == 1]
+            others = np.outer(multiples, peak.wave / order)
+            heights = self._heights(others)
+            clear = heights > (0.15 if order > 1 else 0.05) * height
+            if clear.sum() >= max(2, 0.25 * len(others)) or (clear[0] and order <= 3):
                 return True
         return False
 
-    def _is_overtone(self, wave: Wave, power: float) -> bool:
-        """Lines too faint to mask, as from the back of the sheet, give a row of peaks at multiples of their pitch."""
-        spectrum, frequency = self.spectrum, np.hypot(*wave)
-        for order in range(max(2, int(np.ceil(frequency * LINE_PITCH_MM[0]))), int(frequency * LINE_PITCH_MM[1]) + 1):
-            others = np.array([wave * each / order for each in range(1, order + 3) if np.gcd(each, order) == 1])
-            places = spectrum.paper.nearest(others)
-            heights = np.abs(spectrum.paper.at(places[:, 0], places[:, 1])) ** 2
-            clear = heights > 8 * np.array([spectrum.floor_at(each) for each in others])
-            if clear.sum() >= max(2, 0.3 * len(others)) and heights[clear].max() > 0.1 * power:
-                if (heights > 5 * np.array([self.ridge(each) for each in others]))[clear].sum() >= 2:
-                    return True
+    def _is_tooth(self, peak: Mark, height: float, marks: Sequence[Mark]) -> bool:
+        """Such lines give rows of peaks elsewhere too, where they beat with letters, pixels or JPEG's blocks."""
+        if peak.contrast > SHOW_THROUGH_CONTRAST or not self.spectrum.sheet.inked:
+            return False
+        gaps = np.concatenate([self.peaks, -self.peaks]) - peak.wave
+        lengths = np.hypot(*gaps.T)
+        for gap in filter(_is_square, gaps[(lengths > 0.1) & (lengths < LINES_PER_MM[1])]):
+            gap = self.spectrum.summit(peak.wave + gap)[0] - peak.wave
+            steps = np.outer([1, -1, 2, -2, 3, -3], gap)
+            teeth = [
+                tooth
+                for step, tooth in zip(steps, self._heights(peak.wave + steps), strict=True)
+                if tooth > max(0.25, 1.7 * self._share(step)) * height
+                and not self._is_echo(peak.wave + step, tooth, marks)
+            ]
+            if len(teeth) >= 2 and max(teeth) > 0.6 * height:  # a mark's own echoes are lower
+                return True
         return False
 
-    def _cover(self, wave: Wave) -> float:
-        """The share of the bare paper that shows the pattern."""
+    def _heights(self, waves: Wave) -> Wave:
+        """Of the peak at each wave vector, or 0 where there is none."""
         spectrum = self.spectrum
+        corners = np.floor(waves / spectrum.paper.bin).astype(np.int64)
+        bins = spectrum.paper.at(corners[:, :1] + [0, 0, 1, 1], corners[:, 1:] + [0, 1, 0, 1])
+        powers = (np.abs(bins) ** 2).sum(axis=1)
+        stands = [
+            power > 16 * spectrum.floor_at(wave) and power > 7 * self.ridge(wave)
+            for wave, power in zip(waves, powers, strict=True)
+        ]
+        return np.where(stands, np.sqrt(powers), 0.0)
+
+    def _is_local(self, wave: Wave) -> bool:
+        """A mark runs through the whole sheet. A ruler, a stamp or a shaded box does not."""
+        spectrum = self.spectrum
+        needed = LEAST_COVER * _evenness(cv2.resize(spectrum.weights, (6, 6), interpolation=cv2.INTER_AREA))
         taper = np.hanning(11)[1:-1]
-        local = np.abs(np.fft.ifft2(spectrum.paper.around(wave, 4)[::-1] * np.outer(taper, taper), (16, 16)))
-        return _evenness(local) / _evenness(cv2.resize(spectrum.weights, (6, 6), interpolation=cv2.INTER_AREA))
+        if _evenness(np.abs(np.fft.ifft2(spectrum.paper.around(wave, 4) * np.outer(taper, taper), (16, 16)))) > needed:
+            return False
+        # Where a mark wanders, each part of the sheet has its own peak, so all of those are taken together.
+        reach = max(6, int(0.07 / spectrum.paper.bin.min()))
+        cloud = spectrum.paper.around(wave, reach)
+        cloud = np.where(np.abs(cloud) ** 2 > 5 * spectrum.floor_at(wave), cloud, 0)
+        tiles = cv2.resize(np.abs(np.fft.ifft2(cloud)) ** 2, (6, 6), interpolation=cv2.INTER_AREA)
+        return (np.abs(cloud) ** 2).sum() < 500 * spectrum.floor_at(wave) or _evenness(np.sqrt(tiles)) < needed
+
+
+def _is_square(wave: Wave) -> bool:
+    return bool(np.abs(wave).min() < SQUARE * np.abs(wave).max())
 
 
 def _evenness(values: NDArray[np.floating]) -> float:
+    """1 for equal values; 1/n where one part in n holds everything."""
     return float(values.mean() ** 2 / np.mean(values**2))

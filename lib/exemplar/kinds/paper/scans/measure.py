@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from exemplar.errors import InputError, UnstatedError
 from exemplar.kinds.paper.scans.columns import SCAN_COLUMNS
-from exemplar.kinds.paper.scans.peaks import Mark, find_marks
+from exemplar.kinds.paper.scans.peaks import faintest_contrast, find_marks
 from exemplar.kinds.paper.scans.sheet import Bytes, find_sheet
-from exemplar.kinds.paper.scans.spectrum import Spectrum, transform_sheet
+from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum, transform_sheet
 from exemplar.options import settle
 from exemplar.readers.images import Picture, load_levels, region_box
 from exemplar.records import Features, Measurement
@@ -37,16 +37,21 @@ def measure(measurement: Measurement) -> Features:
     """The marks, strongest first.
 
     "points" are wave vectors per mm with y up and angles from 0 to 180 degrees, and "sigma" is their standard
-    uncertainty. "strength" is the amplitude in percent of the light. "limit" is the least strength that this scan
-    could have shown at each mark's place, and "band" the lowest and highest frequency.
+    uncertainty. "strength" is the amplitude in percent of the light. "band" is the lowest and highest frequency that
+    the scan could show, and "faintest" the least strength that it could show at even ratios from one to the other.
     """
-    survey = survey_scan(measurement)
+    return survey_features(survey_scan(measurement))
+
+
+def survey_features(survey: Survey) -> Features:
     points = np.array([mark.wave for mark in survey.marks]).reshape(-1, 2)
+    spectrum, frequencies = survey.spectrum, np.geomspace(*survey.band, 12)
     return {
         "points": np.where(points[:, 1:] < 0, -points, points),
         "strength": np.array([100 * mark.contrast for mark in survey.marks]),
         "sigma": np.array([mark.sigma for mark in survey.marks]),
         "band": np.array(survey.band),
+        "faintest": np.array([100 * (faintest_contrast(spectrum, each) if spectrum else 1.0) for each in frequencies]),
     }
 
 

@@ -23,6 +23,8 @@ class Sheet:
     clear: Bytes  # 1 on bare paper, 0 on ink and off the sheet
     light: NDArray[np.float32]  # the paper's brightness, a value a cell
     taper: NDArray[np.float32]  # 1 inside the sheet, falling to 0 at its edge, a value a cell
+    inked: bool
+    backlit: bool  # False for the even white of paper in reflected light
 
     @property
     def size_mm(self) -> tuple[float, float]:
@@ -47,8 +49,7 @@ def find_sheet(pixels: Bytes, pitch: tuple[float, float], *, whole: bool = False
     pixels = pixels[top * down : (top + height) * down, left * across : (left + width) * across]
     inside, samples = inside[cells], samples[2 * top : 2 * (top + height), 2 * left : 2 * (left + width)]
     level = _blur_within(light[cells], inside, 2.0)
-    reach = INK_SPREADS * _spread(samples, level, inside)
-    reach = np.maximum(min(reach, 0.6) * level, 2)
+    reach = np.maximum(min(INK_SPREADS * _spread(samples[1::2, 1::2], level, inside), 0.6) * level, 2)
     size = pixels.shape[::-1]
     darkest = cv2.resize(_to_bytes(np.maximum(level - reach, 1)), size)
     brightest = cv2.resize(_to_bytes(np.minimum(level + 1.3 * reach, 254)), size)
@@ -57,7 +58,10 @@ def find_sheet(pixels: Bytes, pitch: tuple[float, float], *, whole: bool = False
     clear &= inside.repeat(across, axis=1).repeat(down, axis=0)
     depth = cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
     taper = np.sin(np.pi / 2 * np.clip((depth - 0.5) / 4, 0, 1)) ** 2
-    return Sheet(pixels, pitch, (left * across, top * down), clear, level, taper.astype(np.float32))
+    inked = (samples[1::2, 1::2] < level - 1.3 * reach)[inside > 0].mean() > 0.003
+    backlit = np.median(level[inside > 0]) < 190 or _spread(means[cells], level, inside) > 0.015
+    corner = left * across, top * down
+    return Sheet(pixels, pitch, corner, clear, level, taper.astype(np.float32), bool(inked), bool(backlit))
 
 
 def _paper_cells(means: Bytes, light: Bytes, *, whole: bool) -> Bytes:
@@ -85,7 +89,7 @@ def _broad(cells: NDArray[np.bool_]) -> Bytes:
 
 def _spread(samples: Bytes, level: NDArray[np.float32], inside: Bytes) -> float:
     """The paper's relative standard deviation, from its bright side, which ink does not reach."""
-    ratios = (samples[1::2, 1::2] / level)[inside > 0]
+    ratios = (samples / level)[inside > 0]
     middle, upper = np.percentile(ratios, [50, 84])
     return float(upper - middle)
 

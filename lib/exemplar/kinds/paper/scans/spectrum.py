@@ -1,5 +1,6 @@
 """The Fourier transform of a sheet's bare paper, and what can be read off it near one peak."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +16,23 @@ Wave = NDArray[np.float64]  # per mm, x to the right and y up
 NEIGHBOURHOOD_MM = 1.0
 FLOOR_BLOCK = 0.04  # per mm; the noise floor is the median of 5 by 5 such blocks
 REACH = 12  # bins on each side of a peak that place it between bins
+
+# The Dirichlet kernel. The image starts at its corner, so neighbouring bins differ by half a cycle.
+_SHIFTS = np.linspace(-1, 1, 41)
+_GAPS = _SHIFTS[:, None] - np.arange(-REACH, REACH + 1)
+_BETWEEN = np.sinc(_GAPS) * np.exp(-1j * np.pi * _GAPS)
+
+
+@dataclass(frozen=True)
+class Mark:
+    wave: Wave
+    contrast: float  # amplitude as a share of the light
+    ratio: float  # of its power to the noise floor
+    sigma: float  # per mm
+    reach: float  # per mm; the radius of the spectrum that belongs to it
+
+    def covers(self, wave: Wave) -> bool:
+        return min(math.dist(wave, self.wave), math.dist(-wave, self.wave)) < self.reach
 
 
 @dataclass(frozen=True)
@@ -84,6 +102,12 @@ class Spectrum:
             extents.append(np.sqrt(np.cov(np.linspace(0, side, len(profile)), aweights=profile, ddof=0)))
         return np.array(extents)
 
+    def gaps(self, wave: Wave, reach: int) -> tuple[Wave, Wave]:
+        """How many bins each column and each row of `paper.around` lies from the wave vector itself."""
+        x, y = self.paper.nearest(wave) - wave / self.paper.bin
+        offsets = np.arange(-reach, reach + 1)
+        return (x + offsets)[None, :], (y + offsets)[:, None]
+
     def floor_at(self, wave: Wave) -> float:
         x, y = self.paper.nearest(wave if wave[0] >= 0 else -wave)
         return float(self.floor[-y % self.floor.shape[0], min(x, self.floor.shape[1] - 1)])
@@ -96,18 +120,12 @@ class Spectrum:
 
     def summit(self, wave: Wave) -> tuple[Wave, float]:
         """The highest point of the continuous spectrum within a bin of `wave`, and its power."""
-        patch, steps = self.paper.around(wave, REACH), np.linspace(-1, 1, 41)
-        offsets = np.arange(-REACH, REACH + 1)
-        gaps = steps[:, None] - offsets
-        # The Dirichlet kernel: the image starts at its corner, so neighbouring bins turn by half a cycle.
-        kernel = np.sinc(gaps) * np.exp(-1j * np.pi * gaps)
-        power = np.abs(kernel.conj() @ patch @ kernel.T) ** 2
-        row, column = np.unravel_index(power[1:-1, 1:-1].argmax(), (39, 39))
-        shift = [
-            steps[index + 1] + 0.05 * _vertex(*line[index : index + 3])
-            for index, line in ((column, power[row + 1]), (row, power[:, column + 1]))
-        ]
-        return (self.paper.nearest(wave) + shift) * self.paper.bin, float(power[row + 1, column + 1])
+        power = np.abs(_BETWEEN.conj() @ self.paper.around(wave, REACH) @ _BETWEEN.T) ** 2
+        inner = power[1:-1, 1:-1]
+        row, column = np.add(np.unravel_index(inner.argmax(), inner.shape), 1)
+        between = _vertex(*power[row, column - 1 : column + 2]), _vertex(*power[row - 1 : row + 2, column])
+        shift = _SHIFTS[[column, row]] + np.multiply(between, _SHIFTS[1] - _SHIFTS[0])
+        return (self.paper.nearest(wave) + shift) * self.paper.bin, float(power[row, column])
 
 
 def transform_sheet(sheet: Sheet, highest: float) -> Spectrum:
@@ -122,7 +140,7 @@ def transform_sheet(sheet: Sheet, highest: float) -> Spectrum:
     cv2.divide(total, count, dst=total)
     padded = np.zeros(_padded_shape(height, width), np.float32)
     residual = padded[:height, :width]
-    np.subtract(sheet.pixels, total, out=residual, where=sheet.clear.view(bool))
+    cv2.subtract(sheet.pixels, total, dst=residual, mask=sheet.clear, dtype=cv2.CV_32F)
     residual *= cv2.resize(sheet.taper / sheet.light, (width, height), dst=count)
     sample = residual[::7, ::7][sheet.clear[::7, ::7] > 0]
     spread = float(sample.std()) if sample.size else 0.0
