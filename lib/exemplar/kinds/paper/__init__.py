@@ -11,7 +11,7 @@ from exemplar.errors import InputError
 from exemplar.kinds.base import Examination, Example, Kind, Lookup, PointIndex
 from exemplar.kinds.paper.lookup import look_up
 from exemplar.kinds.paper.marks import is_scan, list_marks
-from exemplar.kinds.columns import REGION
+from exemplar.kinds.paper.scans.columns import SCAN_COLUMNS
 from exemplar.options import Option, Settings
 from exemplar.records import Exhibit, Features, File, Finding, Flag, Measurement, Preview, References
 
@@ -49,7 +49,7 @@ class Paper(Kind):
         "Simulated lot B,Simulated mill,2021-09-01,sheet 3,,1.32,1.32,1.55,1.78,3.12,179.4,360.0,133.5,56.3,74.1\n"
     )
 
-    columns = (REGION,)
+    columns = SCAN_COLUMNS
     source_columns = (
         Option("manufacturer", "Manufacturer", help="Lots are dated against others of the same manufacturer."),
         Option("date", "Production date", "date"),
@@ -124,9 +124,9 @@ class Paper(Kind):
         return look_up(query, index)
 
     def lookup_exhibits(self, query: Settings, result: Lookup, index: PointIndex) -> list[Exhibit]:
-        from exemplar.kinds.paper.maps import lookup_map
+        from exemplar.kinds.paper.maps import lookup_maps
 
-        return [lookup_map(query, result, index)]
+        return lookup_maps(query, result, index)
 
     def compare(self, pages: Sequence[Measurement]) -> Finding:
         from exemplar.kinds.paper.scans.compare import compare

@@ -1,0 +1,53 @@
+"""Whether the references show that two patterns come from different fabrics."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from exemplar.kinds.paper.align import Bools, Ints, agreement, both_faces, squared_gaps
+from exemplar.kinds.paper.evidence import REACH, Patterns, chances
+from exemplar.kinds.paper.marks import Floats
+
+DRIFT = 0.003  # of a mark's frequency between lots made on one fabric, as shrinkage varies
+MOVED = 2.5  # extra evidence from two unpaired marks within a few bins, which is how a similar fabric differs
+MOVED_BINS = 10.0
+MOST_FROM_ONE = 6.0  # no single mark is trusted further
+KNOWN = 4.0  # the evidence, as a log likelihood ratio, at which patterns are known to differ
+
+
+def differ(one: Patterns, others: Patterns) -> tuple[Bools, Ints]:
+    """Which of the others are known to differ from one pattern, and how many marks each shares with it.
+
+    A mark that a pattern lacks counts by how unlikely its readings were to miss it, so a single poor reading is not
+    known to differ from anything.
+    """
+    one, others = _as_seen(one), _as_seen(others)
+    marks = np.broadcast_to(one.marks, (len(others), one.marks.shape[1]))
+    drift = np.nan_to_num(DRIFT * np.abs(marks), nan=1) ** 2
+    variance = (one.variance + drift)[:, :, None] + others.variance[:, None, :]
+    reach = REACH * np.sqrt(variance.min(axis=2))
+    faces = both_faces(marks, others.marks, reach, one.scanned | others.scanned)
+    gaps = squared_gaps(faces, others.marks)
+
+    lacked, lacks = _missed(one, others), _missed(others, one)
+    unpaired = lacked[:, :, None] + lacks[:, None, :]
+    cost = np.minimum(gaps / (2 * variance) - 0.5, unpaired + MOVED)
+    paired = (gaps <= MOVED_BINS**2) & (gaps <= gaps.min(axis=2, keepdims=True))
+    paired &= gaps <= gaps.min(axis=3, keepdims=True)
+    evidence = lacked.sum(axis=1) + lacks.sum(axis=1) + np.where(paired, cost - unpaired, 0).sum(axis=(2, 3))
+    # A scan's many marks include weak ones that come and go, so the limit grows with their number.
+    limit = KNOWN * np.maximum(1, (one.seen.sum() + others.seen.sum(axis=1)) / 12)
+    shared = (agreement(faces[..., None], others.marks[:, None, :], reach[..., None]) > 0).sum(axis=2)
+    return evidence.min(axis=0) > limit, shared.max(axis=0)
+
+
+def _as_seen(patterns: Patterns) -> Patterns:
+    return replace(patterns, marks=np.where(patterns.seen, patterns.marks, np.nan))
+
+
+def _missed(having: Patterns, lacking: Patterns) -> Floats:
+    """Minus the log probability that all the readings of `lacking` missed each mark of `having`."""
+    chance = chances(having, lacking.band, lacking.scanned)
+    # Other instruments may not see a mark at all, however often they try.
+    same = (having.scanned == lacking.scanned)[:, None]
+    return np.minimum(-lacking.specimens[:, None] * np.log1p(-chance), np.where(same, MOST_FROM_ONE, 2) * chance)

@@ -1,0 +1,79 @@
+"""A simulated mill: twelve dated lots, sheets to examine, and a contract with a swapped page."""
+
+import csv
+import datetime
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from exemplar.kinds.base import Example
+from exemplar.kinds.paper.align import Waves, from_waves
+from exemplar.kinds.paper.marks import BIN, Floats
+from exemplar.kinds.paper.scans.simulate import write_document, write_scan
+from exemplar.kinds.paper.simulate import RANKS, SHOWN, simulate_fabric, simulate_reading, simulate_sheet
+from exemplar.records import SEED
+
+MILL = "Simulated mill"
+FIRST_DATE = datetime.date(2020, 9, 1)
+# The fabrics of each lot. One stays for two lots, one returns later, and lot 7 has two sides.
+LOTS = ((0,), (1,), (2,), (3,), (3,), (4,), (5, 6), (1,), (7,), (8,), (9,), (10,))
+UNSAMPLED = 11
+READINGS = 12
+SCANNED_LOTS = (2, 5, 9)
+MARK_COLUMNS = [f"{what}_{rank}" for what in ("step", "angle") for rank in range(1, RANKS + 1)]
+
+
+def write_example(folder: Path) -> Example:
+    rng = np.random.default_rng(SEED)
+    fabrics = _distinct_fabrics(rng, UNSAMPLED + 1)
+    references = folder / "references"
+    references.mkdir(parents=True, exist_ok=True)
+
+    def reading(fabric: int, shown: Floats = SHOWN) -> list[float]:
+        return np.concatenate(simulate_reading(fabrics[fabric], rng, shown=shown)).tolist()
+
+    def marks(fabric: int) -> Floats:
+        return from_waves(simulate_sheet(fabrics[fabric], rng, spread=0.0015)) * BIN
+
+    readings, scans = [], []
+    for lot, sides in enumerate(LOTS):
+        source = [f"Simulated L{lot + 1:02}", MILL, FIRST_DATE + datetime.timedelta(days=91 * lot)]
+        for sheet in range(READINGS):
+            readings.append([*source, f"L{lot + 1:02} sheet {sheet + 1}", *reading(sides[sheet % len(sides)])])
+        if lot in SCANNED_LOTS:
+            name = f"simulated-L{lot + 1:02}.jpg"
+            write_scan(references / name, marks(sides[0]), seed=lot)
+            scans.append([*source, f"L{lot + 1:02} scanned sheet", name])
+    known = ["label", "manufacturer", "date", "specimen"]
+    _write_table(references / "simulated-readings.csv", known + MARK_COLUMNS, readings)
+    _write_table(references / "simulated-scans.csv", [*known, "file"], scans)
+
+    questioned = {}
+    for caption, name, fabric in (
+        ("A simulated sensor reading of lot L10 (November 2022)", "simulated-sheet", LOTS[9][0]),
+        ("A simulated reading of a fabric that was used twice", "simulated-returning-fabric", LOTS[1][0]),
+        ("A simulated reading from another mill", "simulated-other-mill", UNSAMPLED),
+    ):
+        questioned[caption] = folder / f"{name}.csv"
+        _write_table(questioned[caption], ["specimen", *MARK_COLUMNS], [[name, *reading(fabric, np.ones(len(SHOWN)))]])
+    scan = questioned["A simulated scan of a printed page on lot L06"] = folder / "simulated-page.jpg"
+    write_scan(scan, marks(LOTS[5][0]), seed=20, printed=True, turn_deg=3, mirrored=True)
+    contract = folder / "simulated-contract.pdf"
+    write_document(contract, [marks(LOTS[lot][0]) for lot in (2, 2, 9, 2)], seed=30)
+    return Example(references, questioned, {"A simulated contract whose third page was swapped": contract})
+
+
+def _distinct_fabrics(rng: np.random.Generator, count: int) -> list[Waves]:
+    """All but the last are of one mill."""
+    fabrics: list[Waves] = []
+    while len(fabrics) < count - 1:
+        fabric = simulate_fabric(rng, variety=1.5)
+        if all(abs(fabric[1] - other[1]) > 1.8 for other in fabrics):
+            fabrics.append(fabric)
+    return [*fabrics, simulate_fabric(rng, weave=108, rise=51)]
+
+
+def _write_table(path: Path, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream).writerows([header, *rows])

@@ -1,0 +1,183 @@
+"""The published tree models, on the steps and angles of the top five or all ten ranks, tuned over its grids."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from exemplar.errors import InputError
+from exemplar.kinds.paper.align import Ints
+from exemplar.kinds.paper.marks import Floats, to_steps
+from exemplar.kinds.paper.ranks import RankMethod, rank_points, ranked_readings
+from exemplar.learning.calibration import Scores, calibrate
+from exemplar.learning.splits import folds, specimen_groups
+from exemplar.options import Option, Settings
+from exemplar.records import SEED, Exhibit, Measurement, Model, Progress, References
+
+MOST_LOTS = 100  # trees keep a number for every lot in every leaf
+MOST_READINGS = 5000  # sampled evenly from the lots
+FOLDS = 3
+LEAST_PROBABILITY = 0.003
+MOST_TREES = 150
+
+Tuning = dict[str, Any]
+Curve = list[tuple[str, float, float]]  # the setting, the size or complexity, and the held-out error
+
+
+@dataclass(frozen=True)
+class Training:
+    values: Floats  # steps, then angles modulo 180
+    lots: Ints
+    labels: list[str]
+    folds: list[tuple[Ints, Ints]]  # none where no lot has two specimens
+
+
+def columns_of(readings: Sequence[Measurement], ranks: int) -> Floats:
+    return np.hstack(to_steps(rank_points(readings, ranks))).round(4)
+
+
+def training_set(readings: Sequence[Measurement], ranks: int) -> Training:
+    labels, lots = np.unique([each.label for each in readings], return_inverse=True)
+    if len(labels) > MOST_LOTS:
+        raise InputError(f"tree models take up to {MOST_LOTS} lots, and there are {len(labels):,}; use lattice")
+    if len(readings) > MOST_READINGS:
+        rng, each = np.random.default_rng(SEED), MOST_READINGS // len(labels)
+        kept = np.concatenate([rng.permutation(np.flatnonzero(lots == lot))[:each] for lot in range(len(labels))])
+        readings, lots = [readings[row] for row in kept], lots[kept]
+    splits = folds(lots, specimen_groups(readings)[0], FOLDS)
+    return Training(columns_of(readings, ranks), lots, labels.tolist(), splits)
+
+
+class TreeMethod(RankMethod):
+    options = (Option("ranks", "Ranks used", "int", 5, "The top five marks, or all ten.", choices=(5, 10)),)
+    published: ClassVar[Tuning]  # used where nothing can be held out
+    curve_axes: ClassVar[tuple[str, str]]
+
+    @abstractmethod
+    def estimator(self, tuning: Tuning, data: Training) -> Any: ...
+
+    @abstractmethod
+    def tune(self, data: Training, progress: Progress) -> tuple[Tuning, Curve]: ...
+
+    def learn(self, readings: Sequence[Measurement], settings: Settings, progress: Progress) -> Model:
+        data = training_set(readings, settings["ranks"])
+        tuning = self.tune(data, progress)[0] if data.folds else self.published
+        progress(0.8, "Testing on held-out specimens and lots")
+        held_out = np.full((len(data.lots), len(data.labels)), -np.inf)
+        for train, test in data.folds:
+            held_out[test] = self._held_out(tuning, data, train, test)
+        unknown = np.full(held_out.shape, -np.inf)
+        for fold in range(FOLDS if data.folds and len(data.labels) > FOLDS else 0):
+            out = data.lots % FOLDS == fold
+            unknown[out] = self._held_out(tuning, data, np.flatnonzero(~out), np.flatnonzero(out))
+        calibration = calibrate(
+            Scores(held_out), data.lots, unknown=Scores(unknown) if len(data.labels) > FOLDS else None
+        )
+        fitted = self.estimator(tuning, data).fit(data.values, data.lots)
+        return {"labels": data.labels, "estimator": fitted, "tuning": tuning, **calibration.stored()}
+
+    def score(self, model: Model, readings: Sequence[Measurement], settings: Settings) -> Scores:
+        return Scores(_log_probabilities(model["estimator"], columns_of(readings, settings["ranks"])))
+
+    def study(self, references: References, settings: Settings, progress: Progress) -> list[Exhibit]:
+        from exemplar.kinds.paper.studies import importance_chart, tuning_chart
+
+        data = training_set(ranked_readings(references.select()), settings["ranks"])
+        tuning, curve = self.tune(data, progress) if data.folds else (self.published, [])
+        importance = importance_chart(self.estimator(tuning, data).fit(data.values, data.lots).feature_importances_)
+        return [tuning_chart(curve, self.curve_axes, tuning), importance] if curve else [importance]
+
+    def _held_out(self, tuning: Tuning, data: Training, train: Ints, test: Ints) -> Floats:
+        present, lots = np.unique(data.lots[train], return_inverse=True)
+        fitted = self.estimator(tuning, data).fit(data.values[train], lots)
+        scores = np.full((len(test), len(data.labels)), -np.inf)
+        scores[:, present] = _log_probabilities(fitted, data.values[test])
+        return scores
+
+
+def _log_probabilities(estimator: Any, values: Floats) -> Floats:
+    return np.log(estimator.predict_proba(values).astype(float) + LEAST_PROBABILITY)
+
+
+class Tree(TreeMethod):
+    summary = "The published decision tree, pruned by threefold cross-validation."
+    published: ClassVar[Tuning] = {"complexity": 0.006}
+    curve_axes = ("Complexity parameter", "Cross-validated error")
+
+    def estimator(self, tuning: Tuning, data: Training) -> Any:
+        # R's complexity parameter is a share of the root's impurity; scikit-learn's is absolute.
+        root = 1 - np.square(np.bincount(data.lots) / len(data.lots)).sum()
+        return DecisionTreeClassifier(ccp_alpha=float(tuning["complexity"] * root), random_state=SEED)
+
+    def tune(self, data: Training, progress: Progress) -> tuple[Tuning, Curve]:
+        curve = []
+        for complexity in np.geomspace(0.1, 0.001, 19).round(4).tolist():
+            wrong = [
+                self._held_out({"complexity": complexity}, data, train, test).argmax(axis=1) != data.lots[test]
+                for train, test in data.folds
+            ]
+            curve.append(("Decision tree", complexity, float(np.concatenate(wrong).mean())))
+        return {"complexity": min(curve, key=lambda point: point[2])[1]}, curve
+
+
+class Forest(TreeMethod):
+    summary = "The published random forest, with the number of trees and of columns chosen by out-of-bag error."
+    published: ClassVar[Tuning] = {"columns": "one third", "trees": 39}
+    curve_axes = ("Trees", "Out-of-bag error")
+    shares: ClassVar[dict[str, str | float]] = {"square root": "sqrt", "binary logarithm": "log2", "one third": 1 / 3}
+
+    def estimator(self, tuning: Tuning, data: Training) -> Any:
+        return RandomForestClassifier(tuning["trees"], max_features=self.shares[tuning["columns"]], random_state=SEED)
+
+    def tune(self, data: Training, progress: Progress) -> tuple[Tuning, Curve]:
+        curve = []
+        for number, columns in enumerate(self.shares):
+            progress(0.8 * number / len(self.shares), "Growing forests")
+            # With one seed, a smaller forest is the start of a larger one.
+            forest = self.estimator({"columns": columns, "trees": MOST_TREES}, data).fit(data.values, data.lots)
+            votes = np.zeros((len(data.lots), len(data.labels)))
+            for count, (tree, bag) in enumerate(zip(forest.estimators_, forest.estimators_samples_, strict=True), 1):
+                out = np.bincount(bag, minlength=len(votes)) == 0
+                votes += tree.predict_proba(data.values) * out[:, None]
+                if count >= 10:
+                    curve.append((columns, count, float((votes.argmax(axis=1) != data.lots)[votes.any(axis=1)].mean())))
+        columns, trees, _ = min(curve, key=lambda point: (point[2], -point[1]))
+        return {"columns": columns, "trees": trees}, list(curve)
+
+
+class Boosted(TreeMethod):
+    summary = "The published XGBoost model, with its depth, learning rate and rounds chosen on held-out specimens."
+    published: ClassVar[Tuning] = {"depth": 7, "rate": 0.1, "rounds": 100}
+    curve_axes = ("Rounds", "Held-out error")
+
+    def estimator(self, tuning: Tuning, data: Training) -> Any:
+        from xgboost import XGBClassifier
+
+        # Threads only slow such small tables down, and one reading must be enough for a leaf.
+        return XGBClassifier(
+            n_estimators=tuning["rounds"],
+            max_depth=tuning["depth"],
+            learning_rate=tuning["rate"],
+            min_child_weight=1 if len(data.lots) >= 10 * len(data.labels) else 0,
+            n_jobs=1,
+            random_state=SEED,
+        )
+
+    def tune(self, data: Training, progress: Progress) -> tuple[Tuning, Curve]:
+        train, test = data.folds[0]
+        grid, errors = list(product(range(3, 8), (0.001, 0.01, 0.1, 0.3))), {}
+        for number, (depth, rate) in enumerate(grid):
+            progress(0.8 * number / len(grid), f"Boosting to depth {depth} at the rate {rate}")
+            model = self.estimator({"depth": depth, "rate": rate, "rounds": MOST_TREES}, data)
+            model.fit(data.values[train], data.lots[train])
+            for rounds in range(10, MOST_TREES + 1, 10):
+                named = model.predict(data.values[test], iteration_range=(0, rounds))
+                errors[depth, rate, rounds] = float((named != data.lots[test]).mean())
+        depth, rate, rounds = min(errors, key=errors.__getitem__)
+        curve: Curve = [(f"rate {key[1]}", key[2], error) for key, error in errors.items() if key[0] == depth]
+        return {"depth": depth, "rate": rate, "rounds": rounds}, curve
