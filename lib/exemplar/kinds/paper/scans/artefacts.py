@@ -94,12 +94,13 @@ class Artefacts:
         frequency = float(np.hypot(*peak.wave))
         if peak.contrast > SHOW_THROUGH_CONTRAST or not _is_square(peak.wave):
             return False
+        lined = self.spectrum.sheet.inked or not self.spectrum.sheet.backlit
         for order in range(int(frequency / LINES_PER_MM[1]) + 1, int(frequency / LINES_PER_MM[0]) + 1):
             multiples = [each for each in range(1, order + 8) if each != order and np.gcd(each, order) == 1]
             others = np.outer(multiples, peak.wave / order)
             heights = self._heights(others)
             clear = heights > (0.15 if order > 1 else 0.05) * height
-            if clear.sum() >= max(2, 0.25 * len(others)) or (clear[0] and order <= 3):
+            if clear.sum() >= max(2, 0.25 * len(others)) or (lined and clear[0] and order <= 3):
                 return True
         return False
 

@@ -13,7 +13,7 @@ from exemplar.kinds.paper.marks import Floats, is_scan
 from exemplar.kinds.paper.scans.likeness import weigh_pairs
 from exemplar.records import Exhibit, Finding, Measurement, Verdict
 
-DIFFERENT = -3.5  # a weight of evidence that no single missing mark reaches
+DIFFERENT = -3.0  # each page must have a clear mark that the other lacks
 SAME = 3.0  # needs three marks that agree
 
 
@@ -83,8 +83,8 @@ def _unusable(page: Measurement) -> str:
 def _group(weights: Floats, agree: NDArray[np.int64]) -> NDArray[np.int64]:
     """A group for each page, from 1 by size; 0 for a page whose marks cannot place it."""
     counts = np.diag(agree)
-    # Pages whose marks are all among those of a richer page go last: they must not join two papers.
-    poorer = ((agree == counts[:, None]) & (counts[:, None] < counts)).any(axis=1)
+    # A page with one or two marks, all among those of a richer page, goes last: it must not join two papers.
+    poorer = (counts <= 2) & ((agree == counts[:, None]) & (counts[:, None] < counts)).any(axis=1)
     rich = np.flatnonzero(~poorer)
     labels = np.zeros(len(weights), np.int64)
     labels[rich] = 1
@@ -92,10 +92,10 @@ def _group(weights: Floats, agree: NDArray[np.int64]) -> NDArray[np.int64]:
         distances = squareform(weights.max() - weights[np.ix_(rich, rich)], checks=False)
         labels[rich] = fcluster(linkage(distances, "average"), weights.max() - DIFFERENT, "distance")
     members = [rich[labels[rich] == label] for label in range(1, labels.max() + 1)]
-    for row in np.flatnonzero(poorer & (counts > 1)):
-        fits = np.array([weights[row, each].max() for each in members])
-        if np.sum(fits > max(fits.max() - SAME, 0)) == 1:
-            labels[row] = fits.argmax() + 1
+    for row in np.flatnonzero(poorer):
+        fits = [each for each in members if weights[row, each].max() > 0]
+        if len(fits) == 1 and (counts[row] == 2 or counts[fits[0]].max() <= 2):
+            labels[row] = labels[fits[0][0]]
     ranks = {label: rank for rank, (label, _) in enumerate(Counter(labels[labels > 0].tolist()).most_common(), 1)}
     return np.array([ranks.get(label, 0) for label in labels])
 

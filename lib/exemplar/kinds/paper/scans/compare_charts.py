@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from exemplar.kinds.charts import AGREE, QUESTIONED, REFERENCE
-from exemplar.kinds.paper.align import align
+from exemplar.kinds.paper.align import Bools
 from exemplar.kinds.paper.marks import to_steps
-from exemplar.kinds.paper.scans.likeness import faintest, tolerance, weigh_pairs
+from exemplar.kinds.paper.scans.likeness import look_for, weigh_pairs
 from exemplar.kinds.paper.scans.measure import survey_scan
 from exemplar.kinds.paper.scans.pictures import draw_spectrum
 from exemplar.kinds.pictures import side_by_side
@@ -66,32 +66,21 @@ def _heat_map(pages: Sequence[Measurement], papers: dict[int, list[int]]) -> Exh
     caption = "The share of two pages' marks that agree at the best turn and face. An odd page shows as a pale cross."
     if len(shown) < len(turns):
         caption += f" {len(shown)} of the {len(turns)} pages are shown, taken from each paper in turn."
-    return Exhibit("How alike the pages are", alt.layer(*layers), caption)
+    return Exhibit("How alike the pages are", alt.layer(*layers).configure_view(discreteWidth=420), caption)
 
 
 def _differences(pages: Sequence[Measurement], odd: int, main: int) -> list[Exhibit]:
     ours, theirs = pages[odd].features, pages[main].features
-    laid = align(ours["points"], theirs["points"], tolerance(ours, float(np.median(theirs["sigma"]))))
     rows, spectra = [], []
-    for index, paired, other, colour in (
-        (odd, laid.pairs[:, 0], theirs, QUESTIONED),
-        (main, laid.pairs[:, 1], ours, REFERENCE),
-    ):
-        shared = np.isin(np.arange(len(pages[index].features["points"])), paired)
-        rows.append(_mark_rows(index + 1, pages[index].features, shared, other))
+    for index, other, colour in ((odd, theirs, QUESTIONED), (main, ours, REFERENCE)):
+        shared, hidden = look_for(pages[index].features, other)
+        rows.append(_mark_rows(index + 1, pages[index].features, shared, hidden))
         if pages[index].files:
             highest = max(np.hypot(*each["points"].T).max() for each in (ours, theirs))
             colours = [AGREE if each else colour for each in shared]
             spectra.append(draw_spectrum(survey_scan(pages[index]), highest, colours, squares=shared.tolist()))
-    pose = f"{'turned over and ' if laid.mirrored else ''}turned by {min(laid.turn_deg, 180 - laid.turn_deg):.0f}°"
-    exhibits = [
-        Exhibit(
-            f"Marks of page {odd + 1} and page {main + 1}",
-            pl.concat(rows),
-            f"Every turn and both faces were tried. At best {len(laid.pairs)} of page {odd + 1}'s "
-            f"{len(ours['points'])} marks agree" + (f", with the page {pose}." if len(laid.pairs) > 1 else "."),
-        )
-    ]
+    caption = "Every turn and both faces were tried, allowing for the slight stretch between sheets of one paper."
+    exhibits = [Exhibit(f"Marks of page {odd + 1} and page {main + 1}", pl.concat(rows), caption)]
     if spectra:
         picture = side_by_side(spectra, [f"Page {odd + 1}", f"Page {main + 1}, for the main paper"])
         caption = "Each page's spectrum as it was scanned. Circled marks differ; those in green squares are on both."
@@ -99,9 +88,9 @@ def _differences(pages: Sequence[Measurement], odd: int, main: int) -> list[Exhi
     return exhibits
 
 
-def _mark_rows(page: int, features: Features, shared: np.ndarray, other: Features) -> pl.DataFrame:
+def _mark_rows(page: int, features: Features, shared: Bools, hidden: Bools) -> pl.DataFrame:
     steps, angles = to_steps(features["points"])
-    missing = np.where(features["strength"] > faintest(other, 1 / steps), "not found", "too faint or fine to show")
+    missing = np.where(hidden, "not found, but could be hidden", "not found")
     return pl.DataFrame(
         {
             "Page": np.full(len(steps), page),

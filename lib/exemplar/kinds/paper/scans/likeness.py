@@ -1,56 +1,97 @@
 """How strongly the marks of two pages say that they are one paper."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from exemplar.kinds.paper.align import both_faces, squared_gaps, to_waves
+from exemplar.kinds.paper.align import Bools, Ints, Waves, both_faces, squared_gaps, to_waves
 from exemplar.kinds.paper.marks import Floats
 from exemplar.records import Features
 
-SHEET_SCATTER = 0.003  # of a wave vector's length: sheets of one paper shrink differently
-STRENGTH_SCATTER = 0.45  # of a mark's log strength from sheet to sheet
-HIDDEN = 0.05  # the chance that print hides even a strong mark
+SHRINKAGE = 0.004  # sheets of one paper differ by a stretch of about this share, which moves all their marks together
+SCATTER = 0.001  # per mm: what is left of each mark's difference after that
+STRENGTH_SCATTER = 0.3  # of a mark's log strength from sheet to sheet
+HIDDEN = 0.02  # the chance that print hides even a strong mark
 
-# Weights of evidence are roughly natural logarithms of likelihood ratios, but they are not calibrated.
-FIRST_AGREEMENT = 0.5  # any turn lays one mark on another of its step, and a mill's papers share their strongest
-FURTHER_AGREEMENT = 2.0
-
-
-def tolerance(page: Features, other_sigma: Floats | float) -> Floats:
-    """How far each of a page's marks may lie from its twin on another sheet, per mm."""
-    shrinkage = SHEET_SCATTER * np.maximum(np.hypot(*page["points"].T), 0.75)
-    return np.asarray(3 * np.sqrt(shrinkage**2 + page["sigma"] ** 2 + np.square(other_sigma)))
+# By the number of marks that agree; roughly a natural logarithm of odds, but not calibrated. Any turn lays one mark on
+# another of its step, a mill's papers share their strongest, and the first two marks of a lattice fix the next two.
+AGREEMENT = np.array([0, 0.5, 2, 3, 3, 6, 8])
 
 
-def faintest(page: Features, frequencies: Floats) -> Floats:
-    """The least strength that the page's scan could show at each frequency; infinite outside its band."""
-    known = np.geomspace(*page["band"], len(page["faintest"]))
-    return np.asarray(np.interp(frequencies, known, page["faintest"], left=np.inf, right=np.inf))
+@dataclass(frozen=True)
+class _Stack:
+    """The features of n pages, padded with NaN to one length."""
+
+    waves: Waves
+    sigma: Floats  # (n,), each page's largest
+    unsure: Waves
+    band: Floats
+    faintest: Floats
+
+    @classmethod
+    def of(cls, pages: Sequence[Features]) -> "_Stack":
+        def padded(name: str) -> Waves:
+            waves = np.full((len(pages), max(len(page[name]) for page in pages)), np.nan, dtype=complex)
+            for row, page in zip(waves, pages, strict=True):
+                row[: len(page[name])] = to_waves(page[name])
+            return waves
+
+        band, faintest = (np.array([page[name] for page in pages]) for name in ("band", "faintest"))
+        return cls(
+            padded("points"), np.array([page["sigma"].max() for page in pages]), padded("unsure"), band, faintest
+        )
 
 
-def weigh_pairs(pages: Sequence[Features]) -> tuple[Floats, NDArray[np.int64]]:
+def look_for(page: Features, other: Features) -> tuple[Bools, Bools]:
+    """For each mark of a page: whether the other page has it too, and whether it could well be hidden there."""
+    found, hidden = _look_for(page, _Stack.of([other]))
+    return found[0], hidden[0] > 0.25
+
+
+def weigh_pairs(pages: Sequence[Features]) -> tuple[Floats, Ints]:
     """For each pair of pages, the weight of evidence for one paper and the number of marks that agree."""
-    counts = np.array([len(page["points"]) for page in pages])
-    waves = np.full((len(pages), counts.max()), np.nan, dtype=complex)
-    strengths = np.full(waves.shape, np.nan)
+    stack, counts = _Stack.of(pages), np.array([len(page["points"]) for page in pages])
+    matched, against = np.zeros((len(pages), len(pages)), np.intp), np.zeros((len(pages), len(pages)))
     for row, page in enumerate(pages):
-        waves[row, : counts[row]], strengths[row, : counts[row]] = to_waves(page["points"]), page["strength"]
-    sigmas = np.array([[np.median(page["sigma"])] for page in pages])
-    found, against = np.zeros((len(pages), len(pages)), np.int64), np.zeros((len(pages), len(pages)))
-    for row, page in enumerate(pages):
-        # Every page's marks are looked for on this one, at the better of the two faces.
-        reach = tolerance(page, sigmas)
-        faces = both_faces(waves[row, : counts[row]], waves, reach, True)
-        seen = (squared_gaps(faces, waves) <= reach[..., None] ** 2).any(axis=-2)
-        seen = seen[seen.sum(axis=-1).argmax(axis=0), np.arange(len(pages))]
-        too_faint = ndtr(np.log(faintest(page, np.abs(waves)) / strengths) / STRENGTH_SCATTER)
-        found[row] = seen.sum(axis=1)
-        against[row] = -np.nansum(np.where(seen, 0, np.log(HIDDEN + (1 - HIDDEN) * too_faint)), axis=1)
-    agree = np.minimum(found, found.T)
-    weights = np.where(agree > 0, FIRST_AGREEMENT + FURTHER_AGREEMENT * (agree - 1), 0) - against - against.T
-    # A page with no mark of its own may just be a poor scan of the other's paper.
-    contained = agree == np.minimum.outer(counts, counts)
-    return np.where(contained, np.maximum(weights, FIRST_AGREEMENT), weights), agree
+        found, hidden = _look_for(page, stack)
+        matched[row], against[row] = found.sum(axis=1), -np.where(found, 0, np.log(hidden)).sum(axis=1)
+    agree = np.minimum(matched, matched.T)
+    credit = AGREEMENT[np.minimum(agree, len(AGREEMENT) - 1)]
+    # A page with no mark of its own may just be a poorer scan of the other's paper.
+    contained = np.maximum(matched, matched.T) >= np.minimum.outer(counts, counts)
+    return np.where(contained, credit, credit - against - against.T), agree
+
+
+def _look_for(page: Features, others: _Stack) -> tuple[Bools, Floats]:
+    """Whether each of n pages has each of these m marks, at its best turn and face, and the chance of a miss there."""
+    own = to_waves(page["points"])
+    noise = np.sqrt(SCATTER**2 + page["sigma"] ** 2 + others.sigma[:, None] ** 2)
+    reach = 3 * np.hypot(noise, SHRINKAGE * np.abs(own))
+    faces = _stretched(both_faces(own, others.waves, reach, True), others.waves, reach, noise)
+    found = squared_gaps(faces, others.waves).min(axis=-1) <= (3 * noise) ** 2
+    best = found.sum(axis=-1).argmax(axis=0), np.arange(len(noise))
+    low, high = np.log(others.band.T[..., None])
+    place = (np.log(np.abs(own)) - low) / (high - low)
+    last = others.faintest.shape[1] - 1
+    faintest = np.take_along_axis(others.faintest, np.rint(place * last).clip(0, last).astype(int), axis=1)
+    too_faint = np.where((place < 0) | (place > 1), 1, ndtr(np.log(faintest / page["strength"]) / STRENGTH_SCATTER))
+    obscured = squared_gaps(faces[best], others.unsure).min(axis=-1, initial=np.inf) <= (5 * noise) ** 2
+    return found[best], np.where(obscured, 1, HIDDEN + (1 - HIDDEN) * too_faint)
+
+
+def _stretched(marks: Waves, waves: Waves, reach: Floats, noise: Floats) -> Waves:
+    """Marks (2, n, m) after the small linear map that fits them best to the nearest waves within reach."""
+    gaps = squared_gaps(marks, waves)
+    nearest = np.take_along_axis(waves[None], gaps.argmin(axis=-1), axis=-1)
+    offsets = nearest * np.sign((nearest * marks.conj()).real) - marks
+    weights = (gaps.min(axis=-1) <= reach**2) / noise**2
+    basis = np.stack([marks, marks.conj()], axis=-1)  # any linear map of the plane is a z + b conj(z)
+    moved = marks
+    for _ in range(3):  # a mark that is near by chance loses its pull
+        pull = basis.conj().swapaxes(-1, -2) * weights[..., None, :]
+        fit = np.linalg.solve(pull @ basis + np.eye(2) * (2 / SHRINKAGE) ** 2, pull @ offsets[..., None])
+        moved = marks + (basis @ fit)[..., 0]
+        weights = (weights > 0) / (noise**2 + np.abs(marks + offsets - moved) ** 2 / 4)
+    return moved

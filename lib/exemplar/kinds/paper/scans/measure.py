@@ -12,7 +12,7 @@ from exemplar.errors import InputError, UnstatedError
 from exemplar.kinds.paper.scans.columns import SCAN_COLUMNS
 from exemplar.kinds.paper.scans.peaks import faintest_contrast, find_marks
 from exemplar.kinds.paper.scans.sheet import Bytes, find_sheet
-from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum, transform_sheet
+from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum, Wave, transform_sheet
 from exemplar.options import settle
 from exemplar.readers.images import Picture, load_levels, region_box
 from exemplar.records import Features, Measurement
@@ -31,6 +31,7 @@ class Survey:
     band: tuple[float, float]  # per mm
     spectrum: Spectrum | None  # None where no paper shows
     marks: list[Mark]
+    unsure: Wave  # (k, 2): peaks that were too weak, or that print could explain
 
 
 def measure(measurement: Measurement) -> Features:
@@ -39,6 +40,7 @@ def measure(measurement: Measurement) -> Features:
     "points" are wave vectors per mm with y up and angles from 0 to 180 degrees, and "sigma" is their standard
     uncertainty. "strength" is the amplitude in percent of the light. "band" is the lowest and highest frequency that
     the scan could show, and "faintest" the least strength that it could show at even ratios from one to the other.
+    "unsure" are the wave vectors of peaks that may hide a mark, so that its absence there says nothing.
     """
     return survey_features(survey_scan(measurement))
 
@@ -50,6 +52,7 @@ def survey_features(survey: Survey) -> Features:
         "points": np.where(points[:, 1:] < 0, -points, points),
         "strength": np.array([100 * mark.contrast for mark in survey.marks]),
         "sigma": np.array([mark.sigma for mark in survey.marks]),
+        "unsure": survey.unsure,
         "band": np.array(survey.band),
         "faintest": np.array([100 * (faintest_contrast(spectrum, each) if spectrum else 1.0) for each in frequencies]),
     }
@@ -93,10 +96,10 @@ def survey_pixels(
         raise InputError(f"{min(dpi):.0f} dpi is too coarse to show a step of {steps_mm[1]:g} mm; scan at 300 dpi")
     sheet = find_sheet(pixels, pitch, whole=whole)
     if sheet is None or cv2.countNonZero(sheet.clear) * pitch[0] * pitch[1] < LEAST_BARE_MM2:
-        return Survey(pixels, band, None, [])
+        return Survey(pixels, band, None, [], np.empty((0, 2)))
     spectrum = transform_sheet(sheet, band[1])
     blocks = math.lcm(8, across) // across, math.lcm(8, down) // down
-    return Survey(pixels, band, spectrum, find_marks(spectrum, band, block_pixels=blocks))
+    return Survey(pixels, band, spectrum, *find_marks(spectrum, band, block_pixels=blocks))
 
 
 def _resolution(picture: Picture, stated: float | None) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 """Which peaks of a sheet's spectrum are marks."""
 
 import math
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 
@@ -10,14 +10,21 @@ from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum, Wave
 
 FALSE_ALARMS = 3e-4  # sheets in which noise alone passes for a mark
 LATTICE_RATIO = 12.0  # power over noise for a mark at a place that two others foretell
+DISTORTION = 0.01  # rounding and a scanner's tone curve copy this share of a mark to other places
 SEPARATION = 0.03  # per mm; nearer peaks are one mark
 WANDER = 0.06  # the same for a mark whose step or angle changes across the sheet
 MOST_MARKS = 20
 MOST_PEAKS = 300
+MOST_UNSURE = 40
 
 
-def find_marks(spectrum: Spectrum, band: tuple[float, float], *, block_pixels: tuple[int, int] = (8, 8)) -> list[Mark]:
-    """Strongest first. JPEG's blocks repeat every `block_pixels` across and down."""
+def find_marks(
+    spectrum: Spectrum, band: tuple[float, float], *, block_pixels: tuple[int, int] = (8, 8)
+) -> tuple[list[Mark], Wave]:
+    """The marks, and the wave vectors of peaks that were not taken for marks; both strongest first.
+
+    JPEG's blocks repeat every `block_pixels` across and down.
+    """
     peaks = _peaks(spectrum, band)
     artefacts = Artefacts(spectrum, peaks, block_pixels)
     marks: list[Mark] = []
@@ -27,6 +34,7 @@ def find_marks(spectrum: Spectrum, band: tuple[float, float], *, block_pixels: t
             return None
         ratio = LATTICE_RATIO if foretold else needed_ratio(spectrum, np.hypot(*start))
         contrast = least_contrast(spectrum) * (0.7 if foretold else 1)
+        contrast = max([contrast, *(DISTORTION * mark.contrast for mark in marks)])
         wave, power = spectrum.summit(start)
         floor, height, gain = spectrum.floor_at(wave), np.sqrt(power), float(spectrum.gain(wave))
         if power < ratio * floor or height < contrast * gain or not band[0] <= np.hypot(*wave) <= band[1]:
@@ -47,7 +55,9 @@ def find_marks(spectrum: Spectrum, band: tuple[float, float], *, block_pixels: t
             mark = judge(place, foretold=True)
             if mark and math.dist(mark.wave, place) < 3 * math.hypot(first.sigma, second.sigma, mark.sigma):
                 marks.append(mark)
-    return sorted(marks, key=lambda mark: -mark.contrast)[:MOST_MARKS]
+    others = islice((start for start in peaks if not any(mark.covers(start) for mark in marks)), MOST_UNSURE)
+    unsure = np.array([spectrum.summit(start)[0] for start in others]).reshape(-1, 2)
+    return sorted(marks, key=lambda mark: -mark.contrast)[:MOST_MARKS], unsure
 
 
 def faintest_contrast(spectrum: Spectrum, frequency: float) -> float:
@@ -61,7 +71,7 @@ def faintest_contrast(spectrum: Spectrum, frequency: float) -> float:
 def least_contrast(spectrum: Spectrum) -> float:
     """Below this, traces of print, compression and the scanner itself can stand as far above the noise as a mark."""
     if not spectrum.sheet.backlit:
-        return 0.01
+        return 0.01 if spectrum.sheet.inked else 0.005
     return 0.001 if spectrum.sheet.inked else 0.0004
 
 

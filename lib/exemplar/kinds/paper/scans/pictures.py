@@ -31,7 +31,7 @@ def scan_exhibits(measurement: Measurement, mark: int = 1) -> list[Exhibit]:
     caption = (
         "A regular pattern shows as a pair of dark spots on opposite sides of the centre; finer steps lie further out. "
         + ("Each mark is circled and numbered once. " if survey.marks else "No spot here is a mark. ")
-        + "Spots from print, JPEG blocks or the scanner are left uncircled. "
+        + "Uncircled spots come from print, JPEG blocks or the scanner, or are echoes of a mark seen between lines. "
         f"Steps from {1 / survey.band[1]:.2f} to {1 / survey.band[0]:.2f} mm were searched."
     )
     exhibits.append(Exhibit("The scan's spectrum", draw_spectrum(survey, highest), caption))
@@ -73,6 +73,7 @@ def _shade(spectrum: Spectrum, edge: float) -> NDArray[np.float32]:
     x, y = np.meshgrid(np.arange(-across, across + 1), np.arange(down, -down - 1, -1))
     rows, columns = np.where(x < 0, y, -y), np.minimum(np.abs(x), spectrum.floor.shape[1] - 1)
     shade = np.log10(np.maximum(spectrum.power[rows, columns] / spectrum.floor[rows, columns], 1.5) / 1.5) / 1.6
+    shade[np.hypot(x * spectrum.paper.bin[0], y * spectrum.paper.bin[1]) < 0.05] = 0  # the light, not a pattern
     shade = cv2.resize(shade.astype(np.float32), (2 * SIDE, 2 * SIDE), interpolation=cv2.INTER_NEAREST_EXACT)
     # A peak one bin wide would vanish in print.
     spots = cv2.dilate(shade * (shade > 0.6), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9)))

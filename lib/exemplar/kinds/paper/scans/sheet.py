@@ -49,10 +49,10 @@ def find_sheet(pixels: Bytes, pitch: tuple[float, float], *, whole: bool = False
     pixels = pixels[top * down : (top + height) * down, left * across : (left + width) * across]
     inside, samples = inside[cells], samples[2 * top : 2 * (top + height), 2 * left : 2 * (left + width)]
     level = _blur_within(light[cells], inside, 2.0)
-    reach = np.maximum(min(INK_SPREADS * _spread(samples[1::2, 1::2], level, inside), 0.6) * level, 2)
+    reach = np.maximum(INK_SPREADS * _spread(samples[1::2, 1::2], level, inside) * level, 2)
     size = pixels.shape[::-1]
-    darkest = cv2.resize(_to_bytes(np.maximum(level - reach, 1)), size)
-    brightest = cv2.resize(_to_bytes(np.minimum(level + 1.3 * reach, 254)), size)
+    darkest = cv2.resize(_to_bytes(np.maximum(level - reach, np.maximum(0.25 * level, 1))), size)
+    brightest = cv2.resize(_to_bytes(level + 1.3 * reach), size)
     halo = [2 * max(1, round(HALO_MM / each)) + 1 for each in pitch]
     clear = cv2.erode(cv2.inRange(pixels, darkest, brightest), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, halo))
     clear &= inside.repeat(across, axis=1).repeat(down, axis=0)
