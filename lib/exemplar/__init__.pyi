@@ -30,6 +30,7 @@ from .lab.examining import inspect as inspect
 from .lab.examining import verify as verify
 from .lab.examples import add_example as add_example
 from .lab.exporting import export as export
+from .lab.fitting import fetch_weights as fetch_weights
 from .lab.fitting import fit as fit
 from .lab.home import Lab as Lab
 from .lab.home import User as User

@@ -35,6 +35,10 @@ class UnstatedError(InputError):
 class DownloadNeededError(ExemplarError):
     """Pretrained weights are not on this machine, and the user has not agreed to fetch them."""
 
+    def __init__(self, message: str, name: str = "") -> None:
+        super().__init__(message)
+        self.name = name
+
 
 class BusyError(ExemplarError):
     """Another process held the database for too long."""

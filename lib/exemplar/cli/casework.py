@@ -4,12 +4,13 @@ from argparse import Namespace
 
 import exemplar
 from exemplar.cli.examine import finding_row, show_findings, write_findings
-from exemplar.cli.output import Row, json_lines, progress, progress_done, say, show
+from exemplar.cli.output import json_lines, progress, progress_done, say, show
+from exemplar.lab.wording import case_row, reproduction_statements
 
 
 def cases(given: Namespace) -> None:
     found = exemplar.cases(exemplar.Lab(), " ".join(given.words), limit=max(given.limit, 0))
-    show([_case_row(each) for each in found.rows], given.json)
+    show([case_row(each) for each in found.rows], given.json)
 
 
 def case(given: Namespace) -> None:
@@ -26,12 +27,10 @@ def case(given: Namespace) -> None:
 
 def sign_off(given: Namespace) -> None:
     signed = exemplar.sign_off(exemplar.Lab(), given.number, reviewer=given.reviewer, comment=given.comment)
-    show([_case_row(signed)], given.json)
+    show([case_row(signed)], given.json)
 
 
 def reproduce(given: Namespace) -> int:
-    from exemplar.lab.wording import reproduction_statements
-
     lab, status = exemplar.Lab(), 0
     every = [saved.number for saved in exemplar.case(lab, given.number).findings]
     for number in every if given.finding is None else [given.finding]:
@@ -50,14 +49,3 @@ def report(given: Namespace) -> None:
     path = exemplar.report(exemplar.Lab(), given.number, given.file, progress=progress)
     progress_done()
     show([{"report": str(path)}], given.json)
-
-
-def _case_row(case: exemplar.Case) -> Row:
-    changed = case.events[-1].time
-    return {
-        "case": case.number,
-        "title": case.title,
-        "status": case.status,
-        "findings": len(case.findings),
-        "changed": changed,
-    }

@@ -1,8 +1,10 @@
 """Looking through a collection and the audit trail, a page at a time."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from exemplar.kinds import load_kind
 from exemplar.lab.home import Lab
 from exemplar.records import Measurement, Source
 from exemplar.store import audit, collections, measurements
@@ -34,6 +36,26 @@ def sources(
     now = lab.collection(collection)
     with lab.database.connect() as connection:
         return Page(*collections.source_page(connection, now, search, offset, limit), now.revision)
+
+
+def by_id(lab: Lab, collection: str, ids: Iterable[int]) -> list[Measurement]:
+    now = lab.collection(collection)
+    with lab.database.connect() as connection:
+        return measurements.decode(measurements.select(connection, now, ids=ids, retired=None), lab.originals)
+
+
+def labels(lab: Lab, collection: str) -> list[str]:
+    now = lab.collection(collection)
+    with lab.database.connect() as connection:
+        return list(collections.sources(connection, now))
+
+
+def measured(lab: Lab, collection: str, reference: Measurement) -> Mapping[str, Any]:
+    """What was measured in a reference, as `inspect` gives it."""
+    from exemplar.lab.references import StoredReferences
+
+    now = lab.collection(collection)
+    return load_kind(now.kind).inspect(StoredReferences(lab, now).with_features([reference])[0])
 
 
 def versions(lab: Lab, collection: str, id: int) -> list[dict[str, Any]]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,11 +13,7 @@ from exemplar.lab.intake import PART
 from exemplar.lab.sheets import to_csv
 from exemplar.records import File
 from exemplar.store import collections, measurements
-
-
-def safe_name(name: str) -> str:
-    """Users' text as one file name on any system."""
-    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).encode()[-200:].decode(errors="ignore").strip(". ") or "_"
+from exemplar.store.files import safe_name
 
 
 def export(lab: Lab, collection: str, folder: str | Path) -> int:

@@ -76,10 +76,8 @@ class Setup:
         for name in self.method.weights(self.settings):
             if not weights.is_available(name):
                 if not download:
-                    raise DownloadNeededError(f"the pretrained model {name} is not on this machine yet")
-                log.warning("Downloading the pretrained model %s from huggingface.co. This happens once.", name)
-                progress(0, f"Downloading {name}")
-                weights.fetch(name)
+                    raise DownloadNeededError(f"the pretrained model {name} is not on this machine yet", name)
+                fetch_weights(lab, name, progress=progress)
 
     @cached_property
     def weights(self) -> dict[str, str]:
@@ -133,3 +131,11 @@ def fit(
 ) -> None:
     """Fit a method now, so that the next examination need not."""
     Setup(lab, lab.collection(collection), method, settings, download=download, progress=progress).model()
+
+
+def fetch_weights(lab: Lab, name: str, *, progress: Progress = quiet) -> None:
+    """Download a pretrained model by its hub name, into the usual Hugging Face cache."""
+    lab.require("examiner")
+    log.warning("Downloading the pretrained model %s from huggingface.co. This happens once.", name)
+    progress(0, f"Downloading {name}")
+    weights.fetch(name)

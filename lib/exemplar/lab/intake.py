@@ -93,8 +93,10 @@ class Intake:
             yield from self._folder(self._unpacked(given.file, place), columns)
         elif _lists_files(given.file):
             yield from self._listed(given, place)
-        else:
+        elif path.suffix.casefold() in TABLE_ENDINGS:
             yield from self.kind.read(given)
+        else:
+            yield from self._parts(given)
 
     def _unpacked(self, file: File, place: Place) -> Place:
         if place.prefix:
@@ -226,8 +228,8 @@ def _folder_columns(relative: str) -> dict[str, str]:
     """label/specimen/file, with a `genuine` or `forged` folder anywhere on the way."""
     folders = PurePosixPath(relative).parts[:-1]
     named = [name for name in folders if name.casefold() not in GENUINE_FOLDERS]
-    marked = {"genuine": GENUINE_FOLDERS[name.casefold()] for name in folders if name not in named}
-    return dict(zip(("label", "specimen"), named, strict=False)) | marked
+    marked = [GENUINE_FOLDERS[name.casefold()] for name in folders if name not in named]
+    return dict(zip(("label", "specimen"), named, strict=False)) | ({"genuine": marked[-1]} if marked else {})
 
 
 def _caught(name: str, items: Iterator[Item]) -> Iterator[Item]:

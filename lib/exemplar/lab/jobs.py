@@ -35,27 +35,51 @@ class Job:
     question: Mapping[str, Any] | None = None  # the column and choices of a value that it needed
 
 
+@dataclass(frozen=True)
+class Output:
+    """As an argument: a file for the job to write, in its own folder."""
+
+    name: str
+
+
 def write_json(path: Path, data: object) -> None:
     with replacing(path, durable=False) as partial:
         partial.write_text(to_json(data), encoding="utf-8")
 
 
-def new_folder(lab: Lab) -> Path:
-    """For a job and the uploads that it needs."""
+def start(lab: Lab, title: str, topic: str, action: str, arguments: Mapping[str, Any]) -> Job:
+    """Run a function of the Python API as this user."""
     lab.require("examiner")
     sweep(lab.home / "jobs")
     folder = lab.home / "jobs" / f"{time.time_ns()}-{os.urandom(8).hex()}"
     folder.mkdir(parents=True)
-    return folder
+
+    def carried(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {name: carried(each) for name, each in value.items()}
+        if isinstance(value, Output):
+            return str(folder / value.name)
+        if isinstance(value, Path) and value.is_relative_to(scratch := lab.home / "scratch"):
+            # An upload would go with the browser session, so the job takes a copy.
+            upload = value.relative_to(scratch)
+            shutil.copytree(scratch / upload.parts[0], folder / upload.parts[0], dirs_exist_ok=True)
+            return str(folder / upload)
+        return str(value) if isinstance(value, Path) else value
+
+    return resume(lab, Job(folder, title, topic, action, {}, {}), carried(arguments))
 
 
-def start(
-    lab: Lab, title: str, topic: str, action: str, arguments: Mapping[str, Any], folder: Path | None = None
-) -> Job:
-    """Run one of the worker's actions as this user."""
-    lab.require("examiner")
-    folder = folder or new_folder(lab)
-    order = {"title": title, "topic": topic, "action": action, "arguments": arguments, "user": asdict(lab.user)}
+def resume(lab: Lab, job: Job, arguments: Mapping[str, Any]) -> Job:
+    """Run a job, or run it again, with the uploads that it has."""
+    folder = job.folder
+    (folder / "state.json").unlink(missing_ok=True)
+    order = {
+        "title": job.title,
+        "topic": job.topic,
+        "action": job.action,
+        "arguments": arguments,
+        "user": asdict(lab.user),
+    }
     with (folder / "log.txt").open("wb") as log:
         command = [sys.executable, "-P", "-m", "exemplar.lab.worker", str(folder)]
         process = psutil.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True)

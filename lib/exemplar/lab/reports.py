@@ -51,10 +51,7 @@ def report(lab: Lab, number: str, file: str | Path, *, download: bool = True, pr
     for done, saved in enumerate(standing):
         progress(done / len(standing), f"Finding {saved.number}")
         blocks += _finding_blocks(lab, saved, download, progress)
-    record = [
-        {"Time (UTC)": e.time, "By": e.actor, "Action": e.action, "What": e.data["summary"]} for e in found.events
-    ]
-    blocks += [heading("Record of the case"), *table(record)]
+    blocks += [heading("Record of the case"), *table(wording.case_record(found))]
     progress(1, "Typesetting")
     return _write(lab, file, f"Examination report, case {found.number}", blocks)
 

@@ -7,7 +7,7 @@ from exemplar.errors import InputError
 from exemplar.lab.home import ROLES, Lab, Scratch, User
 from exemplar.records import Progress, quiet
 from exemplar.store import audit, files, logs
-from exemplar.store.backups import read_backup, write_backup
+from exemplar.store.backups import FONTS, read_backup, write_backup
 
 
 def signed_in(name: str, home: str | Path | None = None) -> Lab:
@@ -36,6 +36,13 @@ def set_role(lab: Lab, name: str, role: str) -> None:
     with lab.database.transaction() as connection:
         logs.set_role(connection, name, "" if role == "none" else role)
         audit.record(lab.database, lab.user.name, "role", name, role)
+
+
+def add_font(lab: Lab, name: str, content: bytes) -> None:
+    """Keep a font for reports."""
+    lab.require("admin")
+    with files.replacing(lab.home / FONTS / files.safe_name(name)) as partial:
+        partial.write_bytes(content)
 
 
 def check(lab: Lab, *, progress: Progress = quiet) -> list[str]:

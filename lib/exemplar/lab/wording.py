@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from exemplar.records import Figure, Finding
 
 if TYPE_CHECKING:
+    from exemplar.lab.cases import Case
     from exemplar.lab.reproducing import Reproduction
     from exemplar.lab.validating import Validation
 
@@ -69,7 +71,7 @@ def question(finding: Finding) -> str:
     return f"Which source in the collection {made['collection']}, if any, did this item come from?{dated}"
 
 
-def settings_text(settings: dict[str, Any] | Any) -> str:
+def settings_text(settings: Mapping[str, Any]) -> str:
     named = {k: v["name"] if isinstance(v, dict) else v for k, v in settings.items() if v not in (None, "")}
     return "; ".join(f"{name.replace('_', ' ')}: {value}" for name, value in named.items()) or "none"
 
@@ -114,3 +116,12 @@ def reproduction_statements(again: Reproduction, *, today: bool) -> list[str]:
         )
     changed = [f"The software has changed since ({'; '.join(again.software)})."] if again.software else []
     return [head, *again.differences, *changed]
+
+
+def case_record(case: Case) -> list[dict[str, str]]:
+    return [{"Time (UTC)": e.time, "By": e.actor, "Action": e.action, "What": e.data["summary"]} for e in case.events]
+
+
+def case_row(case: Case) -> dict[str, Any]:
+    about = {"case": case.number, "title": case.title, "status": case.status}
+    return about | {"findings": len(case.findings), "changed": case.events[-1].time}

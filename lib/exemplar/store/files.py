@@ -33,6 +33,11 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[Path]:
             partial.unlink()
 
 
+def safe_name(name: str) -> str:
+    """Users' text as one file name on any system."""
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).encode()[-200:].decode(errors="ignore").strip(". ") or "_"
+
+
 def cite(files: Mapping[str, File]) -> dict[str, dict[str, str]]:
     """Files as records name them."""
     return {role: {"name": file.name, "sha256": file.sha256} for role, file in files.items()}

@@ -1,0 +1,33 @@
+"""Navigation and sign-in."""
+
+import streamlit as st
+
+from exemplar.resources import ROOT
+from exemplar.ui.server import admit, build_app
+from exemplar.ui.text import guarded, style
+
+PAGES = {
+    "home": ("Home", "home"),
+    "look_up": ("Look up", "search"),
+    "examine": ("Examine", "biotech"),
+    "compare": ("Compare pages", "difference"),
+    "cases": ("Cases", "folder_open"),
+    "library": ("Library", "library_books"),
+    "methods": ("Methods", "rule"),
+    "upkeep": ("Upkeep", "verified_user"),
+}
+
+
+def main() -> None:
+    st.set_page_config(page_title="Exemplar", page_icon="🔍", layout="wide")
+    style()
+    with guarded():
+        admit()
+        pages = [
+            st.Page(ROOT / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "home")
+            for name, (title, icon) in PAGES.items()
+        ]
+        st.navigation(pages).run()
+
+
+app = build_app(main)

@@ -1,0 +1,39 @@
+"""Charts, pictures and tables on a page."""
+
+import base64
+import copy
+import io
+from collections.abc import Iterable
+
+import streamlit as st
+from PIL.Image import Image
+
+from exemplar.lab.exhibits import Frozen
+from exemplar.ui import text
+from exemplar.ui.widgets import grid
+
+SHORT_TABLE = 15
+COMPOUND = {"facet", "hconcat", "vconcat", "concat", "repeat"}
+
+
+def show_exhibits(exhibits: Iterable[Frozen]) -> None:
+    for each in exhibits:
+        text.title(each["title"])
+        if "chart" in each:
+            compound = COMPOUND & (each["chart"].keys() | each["chart"].get("encoding", {}).keys())
+            st.vega_lite_chart(
+                copy.deepcopy(each["chart"]), width="content" if compound else "stretch", alt=each["title"]
+            )
+        elif "image" in each:
+            st.image(f"data:image/png;base64,{each['image']}", alt=each["title"])
+        else:
+            rows = [dict(zip(each["table"], row, strict=True)) for row in zip(*each["table"].values(), strict=True)]
+            (text.table if len(rows) <= SHORT_TABLE else grid)(rows)
+        text.small(each["caption"])
+
+
+def picture(image: Image) -> str:
+    """Inside the page itself, so that it is neither shrunk nor given an address of its own."""
+    content = io.BytesIO()
+    image.convert("RGB").save(content, "JPEG", quality=88)
+    return f"data:image/jpeg;base64,{base64.b64encode(content.getvalue()).decode()}"

@@ -1,0 +1,41 @@
+"""A collection's own defaults, and its export."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import streamlit as st
+
+from exemplar.kinds import load_kind
+from exemplar.lab.curating import configure
+from exemplar.lab.exporting import export
+from exemplar.lab.fitting import options_of
+from exemplar.lab.home import Lab, Scratch
+from exemplar.store.collections import Collection
+from exemplar.ui import text, widgets
+
+
+def show(lab: Lab, collection: Collection) -> None:
+    kind = load_kind(collection.kind)
+    text.title("Defaults")
+    text.small("Examinations of this collection start from these settings.")
+    method = st.selectbox("Method", kind.methods)
+    own, fitted = options_of(collection, method)
+    units = [replace(each, default=collection.settings.get(each.name)) for each in kind.columns if each.kept]
+    options = [each for each in (*units, *own, *fitted) if each.type not in ("file", "date")]
+    if not options:
+        text.say("This method has nothing to set.")
+    else:
+        chosen = widgets.option_widgets(lab, options, f"defaults {collection.id} {method}")
+        if st.button("Save the defaults"):
+            configure(lab, collection.name, {each.name: chosen.get(each.name) for each in options}, method=method)
+            text.flash("Saved.")
+
+    text.title("Export")
+    text.small("The references in use, with their originals, as a ZIP that Import reads back.")
+    if st.button("Prepare the export", disabled=not collection.measurements):
+        with st.spinner("Exporting"):
+            scratch = Scratch(lab)
+            export(lab, collection.name, scratch.path / "export")
+            archive = Path(shutil.make_archive(str(scratch.path / "export"), "zip", scratch.path / "export"))
+        widgets.download_file("Download", archive, f"{collection.name}.zip", "Use `exemplar export` instead.")

@@ -1,0 +1,127 @@
+"""Progress on a page: of a job, or of work that the page itself waits for."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import streamlit as st
+
+from exemplar.errors import DownloadNeededError
+from exemplar.lab import jobs
+from exemplar.lab.fitting import Setup
+from exemplar.lab.home import Lab
+from exemplar.lab.jobs import Job
+from exemplar.records import Progress
+from exemplar.store.collections import Collection
+from exemplar.ui.text import inert, notice, sentence, small
+
+POLL_SECONDS = 0.4
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    place = st.empty()
+
+    def progress(fraction: float, text: str, point: Mapping[str, float] | None = None) -> None:
+        place.progress(min(max(fraction, 0.0), 1.0), inert(text))
+
+    progress(0, "Reading")
+    try:
+        yield progress
+    finally:
+        place.empty()
+
+
+def watch(lab: Lab, topic: str) -> list[Job]:
+    """Show this user's jobs on a topic, with a way to cancel or dismiss them. Returns them all."""
+    found = jobs.jobs(lab, topic)
+    for job in found:
+        if job.state == "running":
+            _running(job)
+        elif job.state != "done":
+            notice(
+                sentence(job.text) if job.state == "failed" else "It was cancelled, and nothing was changed.",
+                "bad",
+                job.title,
+            )
+            st.button("Dismiss", key=f"dismiss {job.folder.name}", on_click=jobs.dismiss, args=(job,))
+    return found
+
+
+def finished(lab: Lab, topic: str) -> Job | None:
+    """Like `watch`, for one job at a time: the latest, if it is done."""
+    found = watch(lab, topic)
+    return found[-1] if found and found[-1].state == "done" else None
+
+
+def restart(lab: Lab, title: str, topic: str, action: str, **arguments: object) -> None:
+    """Start a job in place of this topic's earlier ones, and draw the page again."""
+    for job in jobs.jobs(lab, topic):
+        jobs.dismiss(job)
+    jobs.start(lab, title, topic, action, arguments)
+    st.rerun()
+
+
+def fitting_topic(collection: Collection) -> str:
+    return f"fit {collection.id}"
+
+
+def wait_for_model(lab: Lab, setup: Setup) -> None:
+    """Go on if the method is fitted. Otherwise fit it in a job, and end the page with that job's progress."""
+    topic = fitting_topic(setup.collection)
+    wanted = {
+        "collection": setup.collection.name,
+        "method": setup.name,
+        "settings": setup.fitted_settings,
+        "download": False,
+    }
+    wanted = json.loads(json.dumps(wanted))
+    for job in jobs.jobs(lab, topic):
+        if job.state == "done":
+            jobs.dismiss(job)
+    if setup.path.exists():
+        return
+    if not any(job.arguments == wanted for job in jobs.jobs(lab, topic)):
+        jobs.start(lab, f"Fitting {setup.name} on {setup.collection.name}", topic, "fit", wanted)
+    if any(job.state == "done" for job in watch(lab, topic)):
+        st.rerun()
+    st.stop()
+
+
+def offer_download(lab: Lab, need: DownloadNeededError) -> None:
+    """Nothing is fetched until the user says so."""
+    if job := finished(lab, "download"):
+        jobs.dismiss(job)
+        st.rerun()
+    if not jobs.jobs(lab, "download"):
+        where = "It can be downloaded from huggingface.co, once. Nothing of yours is sent."
+        notice(f"{sentence(str(need))} {where} On an offline machine, copy it into a folder: see the manual.", "doubt")
+        if st.button("Download the model", type="primary"):
+            restart(lab, "Downloading", "download", "fetch_weights", name=need.name)
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _running(seen: Job) -> None:
+    job = jobs.read_job(seen.folder) if seen.folder.exists() else None
+    if job is None or job.state != "running":
+        st.rerun()
+    with st.container(border=True):
+        small(f"{job.title}. It goes on if you leave this page.")
+        st.progress(job.fraction, inert(job.text))
+        if len(job.curve) > 1:
+            _curve(job)
+        if st.button("Cancel", key=f"cancel {job.folder.name}"):
+            jobs.cancel(job)
+            st.rerun()
+
+
+def _curve(job: Job) -> None:
+    axis = next(iter(job.curve[0]))
+    rows = [{"x": point[axis], "curve": k, "value": v} for point in job.curve for k, v in point.items() if k != axis]
+    encoding = {
+        "x": {"field": "x", "type": "quantitative", "title": axis.capitalize()},
+        "y": {"field": "value", "type": "quantitative", "title": None},
+        "color": {"field": "curve", "type": "nominal", "title": None},
+        "strokeDash": {"field": "curve", "type": "nominal", "title": None},
+    }
+    st.vega_lite_chart({"data": {"values": rows}, "mark": {"type": "line", "point": True}, "encoding": encoding})
