@@ -8,8 +8,8 @@ and features x features, and further shrinkages then cost almost nothing:
     held = held_out_scores(x, y, folds)[0]               # the same for each reference, to calibrate on
     stored = model.stored()                              # flat arrays, for a Model
 
-Shrinkage follows Ledoit and Wolf (2004), doi:10.1016/S0047-259X(03)00096-4. It pulls towards a sphere, so features
-in different units must be standardised first.
+Shrinkage follows Ledoit and Wolf (2004). It pulls towards a sphere, so features in different units must be
+standardised first.
 """
 
 from __future__ import annotations

@@ -81,6 +81,24 @@ def test_the_order_of_references_does_not_change_who_is_named(bench):
     )
 
 
+def test_a_large_collection_sets_its_limits_against_every_source(bench, monkeypatch):
+    for module in ("method", "tuned"):
+        monkeypatch.setattr(f"exemplar.kinds.spectrum.{module}.MOST_INNER", 20)
+    examination = bench.examine(bench.simulated([5] * 30), questioned := bench.simulated([1] * 30, seed=1))
+    assert first(examination.findings) == [each.label for each in questioned]
+    assert examination.model["calibration"]["trials"] == 30
+
+
+def test_a_source_with_two_looks_is_measured_to_its_nearest_reference(bench):
+    rng = np.random.default_rng(0)
+    bumps = 0.05 * np.exp(-(((X - np.array([[550], [850]])) / 20) ** 2))
+    looks = [("a", (0, 0)), ("a", (1, 1)), ("b", (0, 1)), ("b", (1, 0.3))] * 8
+    items = [bench.spectrum(X / 2000 + at @ bumps + rng.normal(0, 5e-4, len(X)), label=label) for label, at in looks]
+    examination = bench.examine(items[4:], items[:4])
+    assert "nearest reference" in examination.model["chosen"]
+    assert first(examination.findings) == list("aabb")
+
+
 def test_a_narrower_spectrum_is_compared_on_what_it_shares_or_declined(bench):
     y = bench.simulated([0, 1], seed=1)[0].features["y"]
     questioned = [bench.spectrum(y[part], X[part]) for part in (slice(30, 120), slice(None, None, 2), slice(8))]

@@ -36,6 +36,7 @@ def read(tmp_path, rows, separator=",", point="."):
         ([["Species", *(f"{x} nm" for x in X)], *ROWS[1:]], True),
         ([row[1:] for row in ROWS], False),
         (COLUMNS, False),
+        ([[*LABELS, "nm", "Remarks"], *([*row[1:], row[0], "checked"] for row in COLUMNS)], True),
         (COLUMNS[::-1], False),
         ([["label", *LABELS], *COLUMNS], True),
         ([["Operator: A"], ["Wavelength (nm)", *LABELS], *COLUMNS, ["End of data"]], True),
@@ -67,6 +68,11 @@ def test_every_layout_gives_the_same_spectra(tmp_path, rows, labelled, separator
 def test_units_are_taken_only_where_the_file_states_them(tmp_path, head, stated):
     [(measurement, _)] = read(tmp_path, head + [row[:2] for row in COLUMNS])
     assert measurement.columns == stated
+
+
+def test_headings_may_group_their_thousands(tmp_path):
+    [(_, curve)] = read(tmp_path, [["label", "980.5", "990.5", "1 000.5", "1 010.5", "1 020.5"], ["oak", *Y[0, :5]]])
+    assert list(curve.x) == [980.5, 990.5, 1000.5, 1010.5, 1020.5]
 
 
 def test_a_bad_cell_spoils_only_its_own_spectrum(tmp_path):

@@ -21,8 +21,8 @@ class Spectrum(Kind):
     )
     limits = (
         "A spectrum shows the chemistry of a surface. Finish, moisture, weathering and sanding change it.",
-        "The error rates hold for items prepared and measured as the references were, on the same instrument.",
-        "Probabilities assume that the source is in the collection. A close relative that is missing may be matched.",
+        "Two instruments can differ more than two sources do, and a source that is missing from the collection may "
+        "be matched to a close relative.",
     )
     methods: ClassVar[Mapping[str, str]] = {
         "discriminant": "exemplar.kinds.spectrum.tuned:Tuned",

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exemplar.kinds.spectrum.treatment import standard_normal
-from exemplar.learning.discriminant import source_means
+from exemplar.learning.discriminant import Integers, source_means
 from exemplar.learning.splits import Indices
 from exemplar.readers.spectra.curves import Values
 from exemplar.records import Model
@@ -26,7 +26,7 @@ def fit_outlines(spectra: Values, y: Indices) -> Model:
     return {"outlines": outlines.astype(np.float32), "outline_limit": limit}
 
 
-def has_outline(model: Model, spectra: Values, sources: Indices) -> NDArray[np.bool_]:
+def has_outline(model: Model, spectra: Values, sources: Integers) -> NDArray[np.bool_]:
     """Whether each spectrum has roughly the outline of the source given for it."""
     correlations = (standard_normal(spectra) * model["outlines"][sources]).mean(axis=1)
     return np.asarray(1 - correlations <= model["outline_limit"])

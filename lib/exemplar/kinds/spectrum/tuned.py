@@ -6,17 +6,17 @@ from itertools import product
 import numpy as np
 
 from exemplar.kinds.spectrum.axes import FRACTIONS, Bands
-from exemplar.kinds.spectrum.method import UNKNOWN_RATE, SpectrumMethod, Training
+from exemplar.kinds.spectrum.method import MOST_INNER, UNKNOWN_RATE, SpectrumMethod, Training
 from exemplar.kinds.spectrum.treatment import Recipe, treat
 from exemplar.learning.calibration import Scores, calibrate
 from exemplar.learning.discriminant import Discriminant, Floats, scatter, source_means
-from exemplar.learning.splits import Indices
+from exemplar.learning.splits import Indices, folds
 from exemplar.options import Settings
 from exemplar.readers.spectra.curves import Values
-from exemplar.records import Model, Progress
+from exemplar.records import SEED, Model, Progress
 
 SHRINKAGES = (0.1, 0.5, 0.01)
-MOST_NEIGHBOURS = 3000  # references; beyond this only the means of sources are tried
+MOST_TESTED = 1000  # references, to set the limits of a large collection
 NOISE_FLOOR = 0.3  # of the median band's variance, so that no band gains by seeming quiet
 
 
@@ -79,7 +79,7 @@ def try_choices(training: Training, progress: Progress) -> tuple[dict[Choice, Fl
     rows = np.sort(np.concatenate(rounds[0]))
     spectra, (sources, y) = training.spectra[rows], np.unique(training.y[rows], return_inverse=True)
     rounds = [(np.searchsorted(rows, train), np.searchsorted(rows, test)) for train, test in rounds]
-    forms = (False, True) if len(training.y) <= MOST_NEIGHBOURS else (False,)
+    forms = (False, True) if len(training.y) <= MOST_INNER else (False,)
     tried: dict[Choice, list[Floats]] = {}
     candidates = recipes(training.bands)
     for done, recipe in enumerate(candidates):
@@ -106,29 +106,37 @@ def choose(tried: dict[Choice, Floats], truth: Indices) -> Choice:
     return next(choice for choice, own in loss.items() if (own - best).mean() <= (own - best).std() / len(own) ** 0.5)
 
 
+def _fit(treated: Values, y: Indices, count: int, choice: Choice) -> Model:
+    weights = band_weights(treated, y)
+    x = treated * weights
+    discriminant = scatter(x, y, count=count).discriminant(choice.shrinkage)
+    neighbours = {"points": discriminant.project(x), "point_sources": y} if choice.nearest else {}
+    return discriminant.stored() | neighbours | {"weights": weights}
+
+
 class Tuned(SpectrumMethod):
     summary = (
         "Tries several preprocessings and forms of shrinkage discriminant analysis on held-out references, and keeps "
         "the one that best tells their sources apart."
     )
-    citation = "Barnes, Dhanoa and Lister (1989) for SNV; Friedman (1989) for regularised discriminant analysis"
 
     def learn(self, training: Training, settings: Settings, progress: Progress) -> Model:
         tried, truth = try_choices(training, progress)
         choice = choose(tried, truth) if tried else Choice(recipes(training.bands)[0], SHRINKAGES[0], nearest=False)
         treated = treat(training.spectra, training.bands, choice.recipe)
-        weights = band_weights(treated, training.y)
-        x = treated * weights
-        discriminant = scatter(x, training.y).discriminant(choice.shrinkage)
-        if tried:
-            calibration = calibrate(Scores(tried[choice].astype(float)), truth, unknown_rate=UNKNOWN_RATE)
-        else:  # each reference is then an item of no known source to all the others
-            rows = slice(MOST_NEIGHBOURS)
-            calibration = calibrate(Scores(discriminant.scores(x[rows])).without(training.y[rows]), training.y[rows])
-        model = discriminant.stored() | calibration.stored() | {"recipe": asdict(choice.recipe), "weights": weights}
-        if choice.nearest:
-            model |= {"points": discriminant.project(x), "point_sources": training.y}
-        return model | {"chosen": f"Preprocessing: {choice.recipe}. Model: {choice.form}."}
+        count, y = len(training.labels), training.y
+        model, rng = _fit(treated, y, count, choice), np.random.default_rng(SEED)
+        if not tried:  # each reference is then an item of no known source to all the others
+            rows = rng.permutation(len(y))[:MOST_TESTED]
+            held_out, truth = self.score(model, treated[rows]).without(y[rows]), y[rows]
+        elif len(y) > MOST_INNER:  # the choice was made on a sample, but the limits must face every rival
+            train, test = folds(y, training.groups, 5)[0]
+            test = rng.permutation(test)[:MOST_TESTED]
+            held_out, truth = self.score(_fit(treated[train], y[train], count, choice), treated[test]), y[test]
+        else:
+            held_out = Scores(tried[choice].astype(float))
+        own = {"recipe": asdict(choice.recipe), "chosen": f"Preprocessing: {choice.recipe}. Model: {choice.form}."}
+        return model | calibrate(held_out, truth, unknown_rate=UNKNOWN_RATE).stored() | own
 
     def score(self, model: Model, treated: Values) -> Scores:
         discriminant, x = Discriminant.restore(model), treated * model["weights"]

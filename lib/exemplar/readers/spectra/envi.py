@@ -48,18 +48,16 @@ class Cube:
         (height, width, depth), count = self.shape, bottom - top
         start = int(self.number("header offset", 0))
 
-        def mapped(skip: int, *shape: int) -> NDArray[Any]:
-            return np.memmap(self.file.path, self.dtype, "r", start + skip * self.dtype.itemsize, shape)
-
-        if self.header["interleave"] == "bsq":
-            planes = np.empty((len(bands or range(depth)), count, width), np.float32)
-            for plane, band in zip(planes, bands or range(depth), strict=True):
-                plane[:] = mapped((band * height + top) * width, count, width)
-            return planes.transpose(1, 2, 0)
-        if self.header["interleave"] == "bil":
-            block = mapped(top * width * depth, count, depth, width).transpose(0, 2, 1)
-        else:
-            block = mapped(top * width * depth, count, width, depth)
+        if self.header["interleave"] == "bsq":  # a line lies in as many pieces as bands, too small to map each
+            planes = np.empty((len(bands or range(depth)), count, width), self.dtype)
+            with self.file.path.open("rb") as stream:
+                for plane, band in zip(planes, bands or range(depth), strict=True):
+                    stream.seek(start + (band * height + top) * width * self.dtype.itemsize)
+                    stream.readinto(plane.view(np.uint8).data)
+            return planes.astype(np.float32).transpose(1, 2, 0)
+        offset = start + top * width * depth * self.dtype.itemsize
+        mapped = np.memmap(self.file.path, self.dtype, "r", offset, (count, width, depth))
+        block = mapped.reshape(count, depth, width).transpose(0, 2, 1) if self.header["interleave"] == "bil" else mapped
         return np.array(block[..., bands] if bands else block, np.float32)
 
     def blocks(self, top: int, bottom: int, bands: Sequence[int] | None = None) -> Iterator[Pixels]:

@@ -12,9 +12,9 @@ from exemplar.readers.spectra.curves import FEWEST_BANDS, QUANTITIES, Curve, Val
 from exemplar.readers.tables import Table, column_name, find_table
 from exemplar.records import File, Measurement
 
-# As `column_name` gives them: 350.5, 350,5, x350, wl_350, 350_nm, 4000_cm_1.
+# As `column_name` gives them: 350.5, 350,5, x350, wl_350, 1_003,3, 350_nm, 4000_cm_1.
 BAND = re.compile(
-    r"(?:(?:[xra]|w|wl|wn|nm|wave[a-z]*|band)_?)?(\d+(?:[.,]\d+)*(?:e[-+]?\d+)?)_?(?:nm|cm_?1|1_cm|[uμ]m)?"
+    r"(?:(?:[xra]|w|wl|wn|nm|wave[a-z]*|band)_?)?(\d+(?:_\d{3})?(?:[.,]\d+)*(?:e[-+]?\d+)?)_?(?:nm|cm_?1|1_cm|[uμ]m)?"
 )
 AXIS = re.compile(r"(?:wave_?(?:length|number)|lambda|λ|raman_shift|wellenl|(?:x|wl|wn|wvl|nm|cm_1|1_cm|[uμ]m)(?:_|$))")
 NUMERIC = r"^[-+\u2212]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?$"
@@ -35,7 +35,7 @@ def read_rows(given: Measurement) -> Iterator[tuple[Measurement, Curve] | InputE
 
 def _band_text(name: str) -> str:
     found = BAND.fullmatch(name)
-    return found[1] if found else ""
+    return found[1].replace("_", "") if found else ""
 
 
 def _heads_rows(names: list[str]) -> bool:
@@ -95,24 +95,31 @@ def read_columns(file: File, stated: Mapping[str, str]) -> list[Curve | InputErr
     shown = [heading or f"column {index + 1}" for index, heading in zip(filled, headings, strict=True)]
     table = Table(file, body[:, filled], shown, grid.lines[top:bottom], stated)
 
+    columns = [table.numbers([name]) for name in table.names]
+    for index in sorted(axes):
+        values, errors = columns[index]
+        if errors:
+            raise errors[min(errors)]
+        if _runs_one_way(values[:, 0]) < 0.9:
+            raise InputError(f"the wavelengths under {shown[index]} neither rise nor fall", file.name)
+    spectra = [index for index, (values, _) in enumerate(columns) if index not in axes and _is_measured(values[:, 0])]
+
     noted = stated_units(_noted(above, "xunits"), _noted(above, "yunits"))
     curves: list[Curve | InputError] = []
-    several = len(filled) - min(axes) - len(axes) > 1
-    for index in range(min(axes), len(filled)):
-        values, errors = table.numbers([table.names[index]])
-        if index in axes:
-            x, x_heading = values[:, 0], headings[index]
-            if errors:
-                raise errors[min(errors)]
-            if _runs_one_way(x) < 0.9:
-                raise InputError(f"the wavelengths under {shown[index]} neither rise nor fall", file.name)
-            continue
-        columns = noted | stated_units(x_heading, headings[index])
-        if several and "label" not in stated and _is_name(headings[index]):
-            columns["label"] = headings[index]
-        columns |= {key: row[index] for key, row in keyed.items() if row[index]}
-        curves.append(errors[min(errors)] if errors else Curve(x, values[:, 0], columns, headings[index]))
+    for index in spectra:
+        axis = max((each for each in axes if each < index), default=min(axes))
+        (x, _), (y, errors) = columns[axis], columns[index]
+        own = noted | stated_units(headings[axis], headings[index])
+        if len(spectra) > 1 and "label" not in stated and _is_name(headings[index]):
+            own["label"] = headings[index]
+        own |= {key: row[index] for key, row in keyed.items() if row[index]}
+        curves.append(errors[min(errors)] if errors else Curve(x[:, 0], y[:, 0], own, headings[index]))
     return curves
+
+
+def _is_measured(values: Values) -> bool:
+    """Not a column of remarks, nor one that numbers the rows."""
+    return bool(np.isfinite(values).any()) and not (values[0] in (0, 1) and (np.diff(values) == 1).all())
 
 
 def _numeric_span(grid: Grid) -> tuple[int, int] | None:
