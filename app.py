@@ -3,7 +3,7 @@
 import streamlit as st
 
 from exemplar.resources import ROOT
-from exemplar.ui.server import admit, build_app
+from exemplar.ui.server import admit, app_options
 from exemplar.ui.text import guarded, style
 
 PAGES = {
@@ -30,4 +30,4 @@ def main() -> None:
         st.navigation(pages).run()
 
 
-app = build_app(main)
+app = st.App(main, **app_options())  # `streamlit run` looks for this very call

@@ -1,5 +1,7 @@
 """A document in, its pages grouped by paper out."""
 
+from functools import partial
+
 import streamlit as st
 
 from exemplar.errors import InputError
@@ -29,7 +31,7 @@ key = fingerprint(files_key, columns)
 try:
     with progress_bar() as progress:
         result = remembered(
-            "comparison", key, lambda: compare(lab, path, kind=name, columns=columns, progress=progress)
+            "comparison", key, partial(compare, lab, path, kind=name, columns=columns, progress=progress)
         )
 except InputError as error:
     widgets.ask(error, files_key, kind.columns)

@@ -172,7 +172,7 @@ class Kind(ABC):
         return measurement
 
     def admit(self, measurement: Measurement) -> None:
-        """Raise InputError for a measurement that can be inspected but not stored or examined, such as one without units."""
+        """Raise InputError for what can be inspected but not stored or examined: a spectrum without units."""
         return
 
     def inspect(self, measurement: Measurement) -> Mapping[str, Any]:

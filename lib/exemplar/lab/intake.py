@@ -145,10 +145,9 @@ class Intake:
         elif "page" in columns:
             pages = [each for each in self.kind.read(listed) if isinstance(each, Measurement)]
             chosen = [each for each in pages if str(each.part or 1) == columns["page"]]
-            # A single image may well be a scan of page 7.
-            yield from chosen or (
-                pages if len(pages) == 1 else [InputError(f"it has no page {columns['page']}", listed.item)]
-            )
+            if not chosen and len(pages) != 1:  # a single image may well be a scan of page 7
+                raise InputError(f"it has no page {columns['page']}", listed.item)
+            yield from chosen or pages
         else:
             yield from self.kind.read(listed)
 

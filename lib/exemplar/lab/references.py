@@ -84,7 +84,7 @@ class StoredReferences:
                 fresh = {}
         return found | self._save(extractor, fresh)
 
-    def _save(self, extractor: Extractor, fresh: Mapping[str, Features]) -> Mapping[str, Features]:
+    def _save(self, extractor: Extractor, fresh: dict[str, Features]) -> dict[str, Features]:
         if fresh:
             scratch = Scratch(self._lab)
             staging = features.Staging(scratch.path, extractor.key)

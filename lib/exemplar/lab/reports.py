@@ -15,8 +15,8 @@ from exemplar.records import Finding, Progress, quiet
 from exemplar.store import audit
 
 GENERAL_LIMITS = (
-    "A finding compares the item with the references in the collection, and says nothing about sources that are not in it.",
-    "The error was measured on the collection's own references. An item made or measured in another way may fare worse.",
+    "A finding holds the item against the collection's references, and says nothing of sources that are not in it.",
+    "An error measured on the collection's own references may be higher for an item made or measured in another way.",
 )
 
 

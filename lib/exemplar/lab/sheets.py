@@ -34,7 +34,8 @@ def to_xlsx(rows: Rows) -> bytes:
     names, content = _names(rows), io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
-        for line, cells in enumerate([names, *([row.get(name) for name in names] for row in rows)]):
+        lines: list[Sequence[Any]] = [names, *([row.get(name) for name in names] for row in rows)]
+        for line, cells in enumerate(lines):
             for column, cell in enumerate(cells):
                 (sheet.write_string if isinstance(cell, str) else sheet.write)(line, column, cell)
         sheet.freeze_panes(1, 0)

@@ -110,7 +110,8 @@ def source_page(
 
 def end_sources(connection: Connection, made: Collection, labels: Iterable[str]) -> None:
     connection.execute(
-        "UPDATE sources SET until = $2 WHERE collection = $1 AND until IS NULL AND label IN (SELECT unnest($3::TEXT[]))",
+        """UPDATE sources SET until = $2
+        WHERE collection = $1 AND until IS NULL AND label IN (SELECT unnest($3::TEXT[]))""",
         [made.id, made.revision, list(labels)],
     )
 

@@ -46,7 +46,8 @@ class Staging:
             with given(connection, pl.read_parquet(path, glob=False)):
                 connection.execute(
                     """INSERT INTO features SELECT $1, content, arrays FROM given
-                    WHERE content NOT IN (SELECT content FROM features SEMI JOIN given USING (content) WHERE extractor = $1)""",
+                    WHERE content NOT IN (
+                        SELECT content FROM features SEMI JOIN given USING (content) WHERE extractor = $1)""",
                     [self.extractor],
                 )
 

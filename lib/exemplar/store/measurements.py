@@ -97,13 +97,15 @@ def revise(connection: Connection, made: Collection, rows: "pl.DataFrame", *, re
     """Replace stored references, by id. Each stays retired or in use unless `retired` says otherwise."""
     with given(connection, rows):
         connection.execute(
-            "UPDATE measurements SET until = $2 WHERE collection = $1 AND until IS NULL AND id IN (SELECT id FROM given)",
+            """UPDATE measurements SET until = $2
+            WHERE collection = $1 AND until IS NULL AND id IN (SELECT id FROM given)""",
             [made.id, made.revision],
         )
         connection.execute(
-            """INSERT INTO measurements SELECT $1, $2, NULL, id, coalesce($3::BOOLEAN, old.retired), given.* EXCLUDE (id)
-            FROM given JOIN (SELECT id, retired FROM measurements WHERE collection = $1 AND until = $2) AS old USING (id)
-            ORDER BY id""",
+            """INSERT INTO measurements
+            WITH old AS (SELECT id, retired FROM measurements WHERE collection = $1 AND until = $2)
+            SELECT $1, $2, NULL, id, coalesce($3::BOOLEAN, old.retired), given.* EXCLUDE (id)
+            FROM given JOIN old USING (id) ORDER BY id""",
             [made.id, made.revision, retired],
         )
 
@@ -114,7 +116,8 @@ def holders(connection: Connection, collection: Collection, contents: Iterable[s
 
     with given(connection, pl.DataFrame({"content": list(contents)}, {"content": pl.String})):
         return connection.execute(
-            "SELECT DISTINCT content, specimen, label FROM measurements SEMI JOIN given USING (content) WHERE collection = ?",
+            """SELECT DISTINCT content, specimen, label FROM measurements SEMI JOIN given USING (content)
+            WHERE collection = ?""",
             [collection.id],
         ).fetchall()
 

@@ -48,7 +48,8 @@ class StoredPoints:
             f"""SELECT {number} AS centre, label, measurement, rank, x, y,
                 sqrt((x - {x:.17e}) ** 2 + (y - {y:.17e}) ** 2) AS distance
             FROM points WHERE collection = {self.collection.id} {ranked}
-                AND x BETWEEN {x - reach:.17e} AND {x + reach:.17e} AND y BETWEEN {y - reach:.17e} AND {y + reach:.17e}"""
+                AND x BETWEEN {x - reach:.17e} AND {x + reach:.17e}
+                AND y BETWEEN {y - reach:.17e} AND {y + reach:.17e}"""
             for number, (x, y) in enumerate(centres)
         ]
         if not boxes:
@@ -56,7 +57,8 @@ class StoredPoints:
         with self.database.connect() as connection:
             rows = connection.execute(
                 f"""SELECT centre, label, unnest(min((distance, x, y, rank))), count(DISTINCT measurement)
-                FROM ({" UNION ALL ".join(boxes)}) WHERE distance <= {reach:.17e} GROUP BY centre, label ORDER BY 3, 1, 2"""
+                FROM ({" UNION ALL ".join(boxes)}) WHERE distance <= {reach:.17e}
+                GROUP BY centre, label ORDER BY 3, 1, 2"""
             ).fetchall()
         return [Hit(*row) for row in rows]
 

@@ -54,7 +54,8 @@ def show_comparison(validations: Sequence[Validation]) -> None:
 def show_validation(lab: Lab, validation: Validation) -> None:
     text.say(wording.split_statement(validation))
     text.small(
-        f"Revision {validation.revision}, run by {validation.actor}, {validation.time}. Settings: {wording.settings_text(validation.settings)}."
+        f"Revision {validation.revision}, run by {validation.actor}, {validation.time}. "
+        f"Settings: {wording.settings_text(validation.settings)}."
     )
     text.table(wording.figure_rows(validation))
     if st.button("Make a PDF"):
