@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -16,12 +17,12 @@ PATIENCE_SECONDS = 120
 
 @pytest.fixture(scope="session")
 def program():
-    """Find a program on PATH. Its absence skips the test, but not in CI."""
+    """Find a program on PATH or beside Python. Its absence skips the test, but not in CI."""
 
     def find(name):
-        if found := shutil.which(name):
+        if found := shutil.which(name) or shutil.which(name, path=Path(sys.executable).parent):
             return found
-        return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on PATH")
+        return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
     return find
 
@@ -33,7 +34,7 @@ def browser(program):
     with sync_playwright() as playwright:
         # No name resolves, so neither a page nor Chromium itself can reach another machine by one.
         rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
-        yield playwright.chromium.launch(executable_path=chromium, args=[rules])
+        yield playwright.chromium.launch(executable_path=chromium, args=[rules, "--no-proxy-server"])
 
 
 @pytest.fixture
