@@ -1,0 +1,151 @@
+"""The depth of a reference: from its columns, its label or its file's name. A unit is never guessed."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+from exemplar.errors import InputError, UnstatedError
+from exemplar.readers.units import DEEPEST_M, METRES, UNIT, unit_named
+from exemplar.records import Measurement
+
+NUMBER = r"\d+(?:[.,]\d+)?"
+_DASH = r"\s*(?:[-\u2013]|to)\s*"
+_WHOLE = re.compile(rf"({NUMBER})\s*({UNIT})?(?:{_DASH}({NUMBER})\s*({UNIT})?)?(?:\s*md)?", re.IGNORECASE)
+_WITH_UNIT = re.compile(
+    rf"(?<!\d)(?:({NUMBER})({UNIT})?({_DASH}|[_ ]))?({NUMBER})[ _]?({UNIT})(?:md)?(?![a-z])", re.IGNORECASE
+)
+# Without a unit, only a number of three to five digits is taken for a depth: the others count photographs.
+_BARE = re.compile(r"(?<![^\W_])(?<![.,])[1-9]\d{2,4}(?:[.,]\d+)?(?:-[1-9]\d{2,4}(?:[.,]\d+)?)?(?![^\W_])")
+_CAMERA = re.compile(r"(img|image|dsc\w?|pxl|photo|pic|scan|snap)(?![a-z])|.*\d{4}-\d\d-\d\d", re.IGNORECASE)
+POINT_COLUMNS = ("depth", "md")
+INTERVAL_COLUMNS = (("top", "base"), ("top", "bottom"), ("depth_top", "depth_base"), ("from", "to"))
+LONGEST_NAMED_INTERVAL = 300  # in a name, a smaller number before a dash is the well's, as in A-12-2450m
+
+
+@dataclass(frozen=True)
+class Depth:
+    """A point, or an interval from `top` down to `base`, as it was written."""
+
+    top: float
+    base: float
+    unit: str  # m or ft; empty where the text gave none
+
+    @property
+    def metres(self) -> tuple[float, float]:
+        return round(self.top * METRES[self.unit], 4), round(self.base * METRES[self.unit], 4)
+
+    @property
+    def label(self) -> str:
+        numbers = f"{self.top:.10g}" if self.top == self.base else f"{self.top:.10g}-{self.base:.10g}"
+        return numbers if self.unit == "m" else f"{numbers} {self.unit}"
+
+    @property
+    def columns(self) -> dict[str, str]:
+        ends = {"depth": self.top} if self.top == self.base else {"top": self.top, "base": self.base}
+        return {f"{name}_{self.unit}": f"{value:.10g}" for name, value in ends.items()}
+
+
+def parse_depth(text: str) -> Depth | None:
+    """A text that is wholly a depth, such as "2450", "8000 ft" or "2450-2455m"."""
+    match = _WHOLE.fullmatch(text.strip())
+    if match is None:
+        return None
+    top, top_unit, base, base_unit = match.groups("")
+    units = {unit_named(each) for each in (top_unit, base_unit) if each}
+    if len(units) > 1:
+        raise InputError(f"'{text}' mixes metres and feet")
+    return Depth(_number(top), _number(base or top), "".join(units))
+
+
+def depth_in_name(name: str) -> Depth | None:
+    """The depth with a unit inside a longer name, such as well_2450m_01."""
+    found = set()
+    for match in _WITH_UNIT.finditer(name):
+        before, before_unit, joint, number, unit = match.groups("")
+        base = top = _number(number)
+        if before_unit and unit_named(before_unit) != unit_named(unit):
+            raise InputError(f"'{name}' mixes metres and feet")
+        if before:
+            near = 0 < base - _number(before) <= LONGEST_NAMED_INTERVAL
+            if before_unit or (near and (joint not in "_ " or _number(before) >= base / 2)):
+                top = _number(before)
+            elif joint in "_ " and len(before) >= 3 and len(number) <= 2:
+                raise InputError(f"'{match[0]}' could be one number or two; write a decimal point, as in 2450.5m")
+            elif _number(before) > base and joint not in "_ ":
+                top = _number(before)
+        found.add(Depth(top, base, unit_named(unit)))
+    if len(found) > 1:
+        raise InputError(f"'{name}' holds several depths; give the right one in a depth_m or depth_ft column")
+    return found.pop() if found else None
+
+
+def reference_depth(measurement: Measurement) -> Depth:
+    """Columns win over names, and a name with a unit over a bare number."""
+    stem = re.sub(r"\.[a-z]\w*$", "", PurePath(measurement.file.name).name, flags=re.IGNORECASE)
+    label = measurement.label
+    try:
+        depth = _in_columns(measurement)
+        if depth is None:
+            whole = parse_depth(label)
+            depth = (whole if whole and whole.unit else depth_in_name(label)) or depth_in_name(stem) or whole
+            depth = depth or _bare(label) or _bare(stem)
+    except InputError as error:
+        raise InputError(error.cause, measurement.item) from None
+    if depth is None:
+        raise InputError(
+            "a reference needs a depth: give a depth_m or depth_ft column, or a name such as well_2450m_01.jpg",
+            measurement.item,
+        )
+    depth = replace(depth, unit=depth.unit or unit_named(measurement.columns.get("depth_unit", "")))
+    if not depth.unit:
+        cause = f"nothing says whether the depth {depth.top:.10g} is in metres or feet"
+        raise UnstatedError(cause, measurement.item, column="depth_unit", choices=tuple(METRES))
+    if depth.top > depth.base:
+        raise InputError(f"the top, {depth.top:.10g}, lies below the base, {depth.base:.10g}", measurement.item)
+    if depth.metres[1] > DEEPEST_M:
+        raise InputError(f"{depth.base:.10g} {depth.unit} is deeper than any well", measurement.item)
+    return depth
+
+
+def with_depth(measurement: Measurement) -> Measurement:
+    """The reference with its depth in columns, where renaming its file cannot lose it, and with a label."""
+    depth = reference_depth(measurement)
+    found = {} if _in_columns(measurement) == depth else depth.columns
+    return replace(measurement, columns={"label": depth.label, **found, **measurement.columns})
+
+
+def _in_columns(measurement: Measurement) -> Depth | None:
+    columns = measurement.columns
+    for suffixes in (("_m", "_ft"), ("",)):
+        found = []
+        for suffix in suffixes:
+            names = [(top + suffix, base + suffix) for top, base in INTERVAL_COLUMNS]
+            names += [(point + suffix, point + suffix) for point in POINT_COLUMNS]
+            if pair := next((pair for pair in names if pair[0] in columns and pair[1] in columns), None):
+                top, base = (_cell(columns[name], name, suffix[1:]) for name in pair)
+                if len({top.unit, base.unit} - {""}) > 1:
+                    raise InputError(f"{pair[0]} and {pair[1]} mix metres and feet")
+                found.append(Depth(top.top, base.base, top.unit or base.unit))
+        if len(found) > 1 and abs(found[0].metres[0] - found[1].metres[0]) > 1:
+            raise InputError(f"the depths {found[0].label} m and {found[1].label} disagree")
+        if found:
+            return found[0]
+    return None
+
+
+def _cell(text: str, column: str, unit: str) -> Depth:
+    depth = parse_depth(text)
+    if depth is None or (unit and depth.unit not in ("", unit)):
+        raise InputError(f"'{text[:40]}' under {column} is not a depth such as 2450.5")
+    return replace(depth, unit=depth.unit or unit)
+
+
+def _bare(name: str) -> Depth | None:
+    numbers = _BARE.findall(name)
+    return parse_depth(numbers[0]) if len(numbers) == 1 and not _CAMERA.match(name) else None
+
+
+def _number(text: str) -> float:
+    if re.fullmatch(r"[1-9]\d?,\d{3}", text):
+        raise InputError(f"in '{text}' the comma could mark decimals or thousands; write the depth without it")
+    return float(text.replace(",", "."))

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+
+from exemplar.errors import InputError, UnstatedError
+from exemplar.readers.logs import Top, read_log, read_tops
+from exemplar.records import File
+
+
+@pytest.fixture
+def write(tmp_path):
+    def written(text, encoding="utf-8"):
+        (tmp_path / "stored").write_bytes(text.encode(encoding))
+        return File("given", tmp_path / "stored")
+
+    return written
+
+
+def las(rows, unit="M", curves="HCAL.IN :\nGR.GAPI :"):
+    return f"~V\nVERS. 2.0:\nWRAP. NO:\n~W\nNULL. -999.25:\n~C\nDEPT.{unit} :\n{curves}\n~A\n{rows}\n"
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(("unit", "scale"), [("M", 1), ("FT", 0.3048), ("F", 0.3048)])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_log_ascends_in_metres(write, step, unit, scale, ending):
+    rows = ["100 8.5 40", "101 -999.25 50", "102 9 -9999"][::step]
+    log = read_log(write(las("\n".join(rows), unit).replace("\n", ending)), unit="ft")
+    np.testing.assert_allclose(log.depths_m, np.array([100, 101, 102]) * scale)
+    np.testing.assert_array_equal(log.curves["caliper"].values, [8.5, np.nan, 9])
+    np.testing.assert_array_equal(log.curves["gamma"].values, [40, 50, np.nan])
+
+
+def test_an_empty_curve_gives_way_to_another_of_its_kind(write):
+    log = read_log(write(las("1 -999.25 8\n2 -999.25 9", curves="CALI.IN :\nHCAL.IN :")))
+    assert log.curves["caliper"].mnemonic == "HCAL"
+
+
+def test_units_are_asked_for(write):
+    with pytest.raises(UnstatedError):
+        read_log(write(las("1 2 3\n2 3 4", "").replace("~W\nNULL. -999.25:\n", "")))
+    assert read_log(write(las("1 2 3\n2 3 4", "")), unit="ft").depths_m[0] == 0.3048
+    with pytest.raises(UnstatedError):
+        read_tops(write("Tor,3850\nHod,4047\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a,b\n1,2\n", "not a LAS file"),
+        ("", "not a LAS file"),
+        (las("1 2 3\n2 3 4").replace("~W", "~W\nSTRT.FT 1:"), "correct one"),
+        (las("1 2 3\n2 3 4", "S"), "metres or feet"),
+        (las("1 2 3\n2 3 4", curves="DEN.G/CC :\nNEU.% :"), "DEPT, DEN, NEU"),
+    ],
+)
+def test_a_bad_log_is_refused(write, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_log(write(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Rødby,304.8\nHod,609.6",
+        "formation,top_ft\nHod,2000\nRødby,1000\nAbsent,\n",
+        "Well 7\n\nTop (m);Formation\n304,8;Rødby\n609,6;Hod\n",
+        "Well,Surface,TVD (m),MD (ft)\nA,Rødby,300,1000\nA,Hod,550,2000\n",
+        "name\tdepth\nRødby\t1000 ft\nHod\t609.6m\n",
+        "name,depth\n,ft\nRødby,1000\nHod,2000\n",
+    ],
+)
+def test_tops_are_read_as_people_write_them(write, text):
+    assert read_tops(write(text), unit="m") == [Top("Rødby", 304.8), Top("Hod", 609.6)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("name,top_m\nTor,3850\nHod,deep\n", "row 3"),
+        ("name,tvd_m\nTor,3850\n", "measured depth"),
+        ("Tor,3850,3700\nHod,4047,3900\n", "unclear"),
+        ("well,name,top_m\nA,Tor,3850\nB,Tor,3900\n", "several wells"),
+        ("just words\n", "no row"),
+    ],
+)
+def test_doubtful_tops_are_refused(write, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_tops(write(text), unit="m")
+
+
+def test_the_volve_well(shared):
+    log = read_log(File("volve.las", shared / "rock/volve.las"))
+    assert (log.depths_m[0], log.curves["gamma"].values[0], log.curves["caliper"].unit) == (102.1568, 5.3274, "IN")
+    tops = read_tops(File("tops.csv", shared / "rock/volve-tops.csv"), unit="m")
+    assert (len(tops), tops[0], tops[14]) == (23, Top("UTSIRA FM", 846), Top("BLODØKS FM", 4150))
