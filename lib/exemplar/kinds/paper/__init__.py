@@ -32,6 +32,17 @@ class Paper(Kind):
         "between or before the sampled lots without appearing in one of them.",
         "Paper can be stored for years. A date after the production window is always possible.",
     )
+    comparison = (
+        "Each page's wire marks are measured from the spectrum of its bare paper, with the print masked. Every two "
+        "pages are laid on each other at any turn and on either face, and pages are grouped by the marks that they "
+        "share and the clear marks that they lack. The use of wire marks to tell papers apart follows Lee et al. 2025, "
+        "doi:10.15376/biores.20.4.9208-9225."
+    )
+    comparison_limits = (
+        "Pages of one group show the same forming fabric, which many lots and reams can share.",
+        "Different paper does not by itself show that a page was swapped, or when.",
+        "Marks show only in transmitted light. A page with too few of them is set apart, not called different.",
+    )
     source_word = "lot"
     tasks = ("lookup", "identify", "compare")
     methods: ClassVar[Mapping[str, str]] = {

@@ -65,11 +65,11 @@ def turn_onto(marks: Waves, targets: Waves, tolerance: Floats | float) -> Waves:
 
 def both_faces(marks: Waves, targets: Waves, tolerance: Floats | float, turning: Bools | bool) -> Waves:
     """Each row of marks face up and face down (2, n, m), turned onto its targets in the rows that may turn."""
-    count = len(targets) if marks.ndim == 1 else len(marks)
-    marks = np.broadcast_to(marks, (count, marks.shape[-1]))
-    faces = np.stack([marks, marks.conj()])
-    rows = np.flatnonzero(np.broadcast_to(turning, count))
-    if len(rows):
+    if marks.ndim == 1:
+        marks = np.tile(marks, (len(targets), 1))
+    faces, count = np.array([marks, marks.conj()]), len(marks)
+    if np.any(turning):
+        rows = np.flatnonzero(np.broadcast_to(turning, count))
         aims = np.broadcast_to(targets, (count, targets.shape[-1]))[rows]
         reach = np.broadcast_to(tolerance, marks.shape)[rows]
         for face in faces:

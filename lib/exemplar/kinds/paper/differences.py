@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from exemplar.kinds.paper.align import Bools, Ints, agreement, both_faces, squared_gaps
-from exemplar.kinds.paper.evidence import REACH, Patterns, chances
+from exemplar.kinds.paper.evidence import REACH, Patterns, chances, radii
 from exemplar.kinds.paper.marks import Floats
 
 DRIFT = 0.003  # of a mark's frequency between lots made on one fabric, as shrinkage varies
@@ -18,12 +18,12 @@ KNOWN = 4.0  # the evidence, as a log likelihood ratio, at which patterns are kn
 def differ(one: Patterns, others: Patterns) -> tuple[Bools, Ints]:
     """Which of the others are known to differ from one pattern, and how many marks each shares with it.
 
-    A mark that a pattern lacks counts by how unlikely its readings were to miss it, so a single poor reading is not
-    known to differ from anything.
+    A mark that a pattern lacks counts by how unlikely its readings were to miss it, and a pattern with only the weave
+    mark, or none, is not known to differ from anything.
     """
     one, others = _as_seen(one), _as_seen(others)
     marks = np.broadcast_to(one.marks, (len(others), one.marks.shape[1]))
-    drift = np.nan_to_num(DRIFT * np.abs(marks), nan=1) ** 2
+    drift = (DRIFT * radii(marks)) ** 2
     variance = (one.variance + drift)[:, :, None] + others.variance[:, None, :]
     reach = REACH * np.sqrt(variance.min(axis=2))
     faces = both_faces(marks, others.marks, reach, one.scanned | others.scanned)
@@ -38,7 +38,8 @@ def differ(one: Patterns, others: Patterns) -> tuple[Bools, Ints]:
     # A scan's many marks include weak ones that come and go, so the limit grows with their number.
     limit = KNOWN * np.maximum(1, (one.seen.sum() + others.seen.sum(axis=1)) / 12)
     shared = (agreement(faces[..., None], others.marks[:, None, :], reach[..., None]) > 0).sum(axis=2)
-    return evidence.min(axis=0) > limit, shared.max(axis=0)
+    legible = (one.seen.sum() > 1) & (others.seen.sum(axis=1) > 1)
+    return legible & (evidence.min(axis=0) > limit), shared.max(axis=0)
 
 
 def _as_seen(patterns: Patterns) -> Patterns:
@@ -48,6 +49,7 @@ def _as_seen(patterns: Patterns) -> Patterns:
 def _missed(having: Patterns, lacking: Patterns) -> Floats:
     """Minus the log probability that all the readings of `lacking` missed each mark of `having`."""
     chance = chances(having, lacking.band, lacking.scanned)
-    # Other instruments may not see a mark at all, however often they try.
-    same = (having.scanned == lacking.scanned)[:, None]
-    return np.minimum(-lacking.specimens[:, None] * np.log1p(-chance), np.where(same, MOST_FROM_ONE, 2) * chance)
+    # Another instrument may not see a mark however often it tries, and one sensor reading's mark may be floc.
+    trusted = (having.scanned == lacking.scanned) & (having.scanned | (having.specimens > 1))
+    most = np.where(trusted, MOST_FROM_ONE, MOST_FROM_ONE / 3)[:, None] * chance
+    return np.minimum(-lacking.specimens[:, None] * np.log1p(-chance), most)

@@ -32,10 +32,15 @@ class Noise:
         return np.where(scanned, 0.01 * fabric_density(radius), np.interp(radius, RADII, self.floc))
 
     def variance(self, sheets: Sheets) -> Floats:
-        return sheets.variance + np.nan_to_num(self.spread * np.abs(sheets.marks), nan=1) ** 2
+        return sheets.variance + (self.spread * radii(sheets.marks)) ** 2
 
 
 USUAL_NOISE = Noise(USUAL_FLOC, USUAL_SPREAD)
+
+
+def radii(marks: Waves) -> Floats:
+    """Frequencies, with a harmless one for padding."""
+    return np.fmax(np.abs(marks), 1)
 
 
 def fabric_density(radius: Floats) -> Floats:
@@ -99,7 +104,7 @@ def chances(patterns: Patterns, band: Floats, scanned: Bools) -> Floats:
 
 def unseen_share(patterns: Patterns, scanned: Bools) -> Floats:
     """The share of a fabric's marks that a new reading shows although its references did not."""
-    few = 0.5 / (patterns.specimens + 1.0) ** 1.3
+    few = 0.5 / (patterns.specimens + 1.0) ** 1.3 * (2 / np.clip(patterns.seen.sum(axis=1), 2, 4)) ** 2
     return np.maximum(few, np.where(scanned | patterns.scanned, np.where(scanned == patterns.scanned, 0.1, 0.2), 0))
 
 
@@ -112,7 +117,7 @@ def overlay(sheets: Sheets, patterns: Patterns, noise: Noise) -> Overlay:
     faces = both_faces(marks, patterns.marks, REACH * np.sqrt(variance.min(axis=2)), turning)
     gaps = squared_gaps(faces, patterns.marks)
 
-    radius = np.nan_to_num(np.abs(marks), nan=RADII[0])
+    radius = radii(marks)
     floc, fabric = noise.floc_at(radius, sheets.scanned[:, None]), fabric_density(radius)
     visible = within(marks, patterns.band)
     chance = np.broadcast_to(chances(patterns, sheets.band, sheets.scanned), (count, patterns.marks.shape[1]))

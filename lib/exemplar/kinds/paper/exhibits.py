@@ -8,9 +8,11 @@ from exemplar.kinds.charts import AGREE, NEUTRAL, QUESTIONED, REFERENCE
 from exemplar.kinds.paper.align import Bools, Waves, from_waves, to_waves
 from exemplar.kinds.paper.catalogue import MOST_READINGS, Catalogue
 from exemplar.kinds.paper.dating import chronicle_of
+from exemplar.kinds.paper.differences import MOVED_BINS
 from exemplar.kinds.paper.evidence import Overlay, Patterns, overlay
 from exemplar.kinds.paper.maps import mark_rows, points_by_role
 from exemplar.kinds.paper.marks import BIN, Floats, is_scan, name_mark, to_steps
+from exemplar.kinds.paper.patterns import LEAST_ODDS
 from exemplar.kinds.paper.sheets import Sheets, to_sheets
 from exemplar.kinds.paper.timeline import timeline
 from exemplar.records import Exhibit, Measurement
@@ -47,8 +49,8 @@ def _comparison(sheet: Measurement, references: list[Measurement], catalogue: Ca
     lot_marks = _as_measured(pattern.marks[0], sheet, sheets, laid, turning=turning)
     own, present = sheet.features["points"][sheets.ranks[0] % len(sheet.features["points"])], ~np.isnan(laid.marks[0])
     agrees = close.any(axis=1)
-    floc = present & ~agrees & (laid.floc[0] > laid.fabric[0])
-    their_floc = ~theirs.close[best].any(axis=1) & (theirs.floc[best] > theirs.fabric[best])
+    floc = present & ~agrees & _like_floc(laid)[0]
+    their_floc = ~theirs.close[best].any(axis=1) & _like_floc(theirs)[best]
     own_laid = from_waves(_as_measured(laid.marks[0], sheet, sheets, laid, turning=turning))
     rows = [
         *mark_rows(own[floc], role="Floc noise", of=sheet.item),
@@ -76,6 +78,11 @@ def _comparison(sheet: Measurement, references: list[Measurement], catalogue: Ca
     )
 
 
+def _like_floc(laid: Overlay) -> Bools:
+    """Where floc and fabric are about as likely, a mark near one of the lot's is taken for a fabric's."""
+    return laid.fabric < laid.floc * np.where(laid.gaps.min(axis=2) <= MOVED_BINS**2, 0.5, LEAST_ODDS)
+
+
 def _as_measured(marks: Waves, sheet: Measurement, sheets: Sheets, laid: Overlay, *, turning: bool) -> Waves:
     """From a pattern's frame to the sheet's own, per mm."""
     anchor = laid.marks[0, 0]
@@ -91,7 +98,8 @@ def _table(
     def named(point: Floats) -> str:
         return name_mark(*map(float, to_steps(point)))
 
-    close, rows = laid.close[0] & pattern.seen, []
+    close = laid.close[0] & pattern.seen
+    rows: list[tuple[int | None, str, str, float | None, str]] = []
     for mark in np.argsort(sheets.ranks[0]):
         if np.isnan(laid.marks[0, mark]):
             continue

@@ -134,8 +134,8 @@ def _verdict(weighing: Weighing, names: Sequence[str], limits: Limits) -> tuple[
         )
     if not weighing.telling and weighing.alike == 1:
         return "inconclusive", (
-            "The sheet has no mark that tells these lots apart: it shares with them only marks that most lots have, "
-            "or floc noise. Measure another part of the sheet."
+            "The sheet shares no telling mark with any lot: only marks that most lots have, or floc noise. "
+            "Measure another part of the sheet."
         )
     doubt = "" if limits.is_sampled(weighing) else "The evidence is too slight to rule out a lot that nobody sampled"
     doubt += f": {first} {lacks}." if doubt and weighing.stray else "." if doubt else ""

@@ -40,17 +40,17 @@ def mark_rows(points: Floats, **columns: Any) -> list[Row]:
 
 def points_by_role(rows: Sequence[Row], roles: Mapping[str, tuple[str, str, int]], *tooltips: str) -> alt.Chart:
     """`roles` gives the colour, shape and size of each value of the rows' "role"."""
-    colours, shapes, sizes = zip(*roles.values(), strict=True)
+    colours, shapes, _ = zip(*roles.values(), strict=True)
     legend = alt.Legend(title=None, orient="top", labelLimit=300)
     return (
-        alt.Chart(alt.InlineData(rows))
+        alt.Chart(alt.InlineData([{**row, "size": roles[row["role"]][2]} for row in rows]))
         .mark_point(strokeWidth=1.8, opacity=0.9)
         .encode(
             x=ANGLE,
             y=STEP,
             color=alt.Color("role:N", scale=alt.Scale(domain=list(roles), range=colours), legend=legend),
             shape=alt.Shape("role:N", scale=alt.Scale(domain=list(roles), range=shapes), legend=legend),
-            size=alt.Size("role:N", scale=alt.Scale(domain=list(roles), range=sizes), legend=legend),
+            size=alt.Size("size:Q", scale=None),
             tooltip=[*tooltips, *WHERE],
         )
     )
@@ -76,7 +76,7 @@ def lookup_maps(query: Settings, result: Lookup, index: PointIndex) -> list[Exhi
     }
     rings = [row for number, mark in enumerate(marks) for row in _rings(number, *mark, radius)]
     whole = _outline(rings) + points_by_role([*others, *hits, *asked], roles, "lot:N", "rank:N")
-    sampled = f" Other marks are a sample of {MOST_POINTS:,}." if len(sample) == MOST_POINTS else ""
+    sampled = " In a large collection the other marks are a sample." if len(sample) > MOST_POINTS / 2 else ""
     caption = f"The collection's marks, with the query's tolerance (solid) and its mirror image (dashed).{sampled}"
     return [
         Exhibit("Step and angle map", whole.properties(height=340), caption),

@@ -6,7 +6,7 @@ import altair as alt
 import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.neighbors import KDTree
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import StandardScaler
 
 from exemplar.kinds.charts import QUESTIONED, REFERENCE
 from exemplar.kinds.paper.align import Bools
@@ -46,7 +46,7 @@ def screen(measurements: Sequence[Measurement]) -> tuple[list[Flag], list[Exhibi
     if len(readings) <= COMPONENTS or not np.ptp(values, axis=0).any():
         return [], []
     pca = PCA(min(COMPONENTS, values.shape[1]), random_state=SEED)
-    scores = pca.fit_transform(scale(values))
+    scores = pca.fit_transform(StandardScaler().fit_transform(values))
     screened = len(readings) >= FEWEST_READINGS
     outliers = dbscan_outliers(scores) if screened else np.zeros(len(readings), dtype=bool)
     farthest = sorted(np.flatnonzero(outliers), key=lambda row: -np.linalg.norm(scores[row]))[:MOST_FLAGS]
@@ -81,7 +81,7 @@ def _pair_plots(rows: Sequence[dict[str, object]], names: Sequence[str]) -> alt.
     panel = panel.encode(
         color=alt.Color("status:N", scale=alt.Scale(domain=kinds, range=[REFERENCE, QUESTIONED]), legend=legend),
         shape=alt.Shape("status:N", scale=alt.Scale(domain=kinds, range=["circle", "cross"]), legend=legend),
-        size=alt.Size("status:N", scale=alt.Scale(domain=kinds, range=[12, 70]), legend=legend),
+        size=alt.when(alt.datum.status == "Kept").then(alt.value(14)).otherwise(alt.value(90)),
         tooltip=["reading:N", "lot:N"],
     )
     lines = [

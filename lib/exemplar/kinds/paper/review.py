@@ -68,7 +68,7 @@ def review(references: References) -> tuple[list[Flag], list[Exhibit]]:
 
 
 def _sides(readings: Sequence[Measurement], catalogue: Catalogue) -> tuple[dict[int, str], bool, list[Measurement]]:
-    """The side of each reading by id, if the lot splits; whether the sides' marks differ; and readings that fit none."""
+    """Each reading's side by id, if the lot splits; whether the sides' marks differ; and readings that fit none."""
     sheets, patterns = to_sheets([each.features for each in readings]), catalogue.patterns
     rows = np.flatnonzero(
         (patterns.lot == catalogue.numbers[readings[0].label]) & (patterns.scanned == sheets.scanned[0])
@@ -78,7 +78,7 @@ def _sides(readings: Sequence[Measurement], catalogue: Catalogue) -> tuple[dict[
     fits = np.array([laid.score - np.maximum(relative_score(laid), 0) for laid in overlays])[best] > -STRAY_SCORE
     telling = np.array([laid.close.any(axis=2).sum(axis=1) for laid in overlays])[best] > 1
     strays = [each for each, fit in zip(readings, fits, strict=True) if not fit]
-    placed, twin = np.flatnonzero(fits & telling), len(rows) > 1
+    placed, twin = np.flatnonzero(fits & telling).tolist(), len(rows) > 1
     if twin:
         return {readings[row].id: chr(ord("A") + best[0][row]) for row in placed}, True, strays
     mirrored = overlays[0].mirrored[placed]

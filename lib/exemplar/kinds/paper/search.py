@@ -56,7 +56,8 @@ class MarkIndex:
                     turned.append((2 * rows[turning] + face, turn[turning], np.maximum(votes[turning], 0)))
         best = square.max(axis=0)
         if turned:
-            best = np.maximum(best, _best_turn(*map(np.concatenate, zip(*turned, strict=True)), count))
+            faces, turns, votes = map(np.concatenate, zip(*turned, strict=True))
+            best = np.maximum(best, _best_turn(faces, turns, votes, count))
         return np.sort(np.argpartition(-(totals + best), SHORTLIST)[:SHORTLIST])
 
     def _prior(self, sheet: Sheets) -> tuple[Floats, Floats]:

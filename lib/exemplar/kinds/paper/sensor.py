@@ -15,7 +15,7 @@ HEADING = re.compile(
     r"(?P<what>step|angle|intensity|strength)s?(?:_(?P<before>[^\d_]+))?_?(?P<rank>\d+)(?:_(?P<after>\D+))?"
 )
 UNITS = {"step": ("mm", "millimetres", "millimeters"), "angle": ("deg", "degree", "degrees", "o")}
-FILLERS = ("no", "nr", "rank", "in")
+FILLERS = ("no", "nr", "rank")
 STEPS_MM = (0.05, 100.0)
 MOST_MARKS = 50
 
@@ -31,7 +31,7 @@ def read_readings(given: Measurement) -> Iterator[Measurement | InputError]:
     errors = _faults(table, names, steps, angles) | errors
     present = (steps > 0) & np.isfinite(angles)
     points = to_points(np.where(present, steps, 1), np.where(present, angles, 0))
-    complete = present.all(axis=1).tolist()
+    complete = (present.sum(axis=1) == count).tolist()
     for row, reading in enumerate(table.rows(given, skip=used)):
         if row in errors or isinstance(reading, InputError):
             yield errors.get(row, reading)

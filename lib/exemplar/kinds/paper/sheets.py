@@ -1,7 +1,7 @@
 """Measurements as sets of marks, in the sensor's bins. Rank, strength and face play no part in matching."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -22,7 +22,7 @@ class Rows:
     """Arrays that share their first axis."""
 
     def __len__(self) -> int:
-        return len(getattr(self, fields(self)[0].name))
+        return len(next(iter(vars(self).values())))
 
     def __getitem__(self, rows: Any) -> Self:
         return type(self)(**{name: values[rows] for name, values in vars(self).items()})
@@ -67,13 +67,13 @@ def to_sheets(features: Sequence[Features]) -> Sheets:
     band = np.column_stack(
         [np.minimum(radius.min(axis=1) - 2, SENSOR_BAND[0]), np.maximum(radius.max(axis=1) + 2, SENSOR_BAND[1])]
     )
-    for row in np.flatnonzero(scanned):
+    for row in np.flatnonzero(scanned).tolist():
         band[row] = features[row]["band"] / BIN
     return Sheets(marks, variance, band, scanned, order, face_down[:, 0])
 
 
 def _upper(marks: Waves) -> Waves:
-    return np.where((marks.imag < 0) | ((marks.imag == 0) & (marks.real < 0)), -marks, marks) + 0.0
+    return np.where((marks.imag < 0) | ((marks.imag == 0) & (marks.real < 0)), -marks, marks) + 0j
 
 
 def _merge_neighbours(marks: Waves) -> Waves:

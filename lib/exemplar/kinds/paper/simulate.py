@@ -1,12 +1,16 @@
 """Simulated fabrics and sensor readings, shaped after the published ones, for the example, tests and benchmarks."""
 
+from typing import Any
+
 import numpy as np
 
 from exemplar.kinds.paper.align import Waves, from_waves
 from exemplar.kinds.paper.marks import BIN, Floats, to_points, to_steps
+from exemplar.records import Features
 
 SHOWN = np.array([1.0, 0.95, 0.7, 0.5, 0.5])  # how often a reading lists each mark of a fabric
 RANKS = 10
+SCAN_SIGMA = 0.0004  # per mm
 
 
 def simulate_fabric(rng: np.random.Generator, *, weave: float = 97.2, rise: float = 58.5, variety: float = 1) -> Waves:
@@ -43,6 +47,14 @@ def simulate_reading(
     return steps.round(2), angles.round(1)
 
 
-def simulate_points(fabric: Waves, rng: np.random.Generator, **noise: float | Floats) -> Floats:
-    """A reading as its features' points."""
-    return to_points(*simulate_reading(fabric, rng, **noise))  # type: ignore[arg-type]
+def simulate_sensed(fabric: Waves, rng: np.random.Generator, **noise: Any) -> Features:
+    """A sensor reading's features. `noise` goes to `simulate_reading`."""
+    return {"points": to_points(*simulate_reading(fabric, rng, **noise))}
+
+
+def simulate_scanned(fabric: Waves, rng: np.random.Generator, *, spread: float = 0.003) -> Features:
+    """A scan's features, at any turn. Now and then print hides a mark."""
+    marks = simulate_sheet(fabric, rng, spread=spread) * np.exp(2j * np.pi * rng.random())
+    marks = marks[rng.random(len(marks)) < 0.96]
+    points = from_waves(marks) * BIN + rng.normal(0, SCAN_SIGMA, (len(marks), 2))
+    return {"points": points, "sigma": np.full(len(marks), SCAN_SIGMA), "band": np.array([1 / 3.5, 1 / 0.3])}

@@ -80,7 +80,8 @@ def timeline(history: History, catalogue: Catalogue, claimed: str | None) -> Exh
         ),
         points.mark_text(dy=-11, fontSize=10, color=NEUTRAL).encode(text="lot:N"),
     ]
-    caption = "Each row is a fabric, and a bar joins lots between which it stayed the same. Shading is the sheet's production window."
+    caption = "Each row is a fabric, and a bar joins lots between which it stayed the same. "
+    caption += "The shading is the sheet's production window."
     if claimed:
         rule = alt.Chart(alt.InlineData([{"date": claimed}])).encode(x=x)
         layers += [

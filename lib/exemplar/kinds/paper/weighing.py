@@ -59,7 +59,9 @@ class Limits:
         return bool(enough and self.probabilities(weighing)[1] <= 1 - self.lead)
 
     def is_excluded(self, weighing: Weighing) -> bool:
-        """A sheet that merely lacks marks excludes nothing: it must show one that the best lot lacks."""
+        """A sheet that merely lacks marks excludes nothing: it must show marks that the best lot lacks."""
+        if weighing.stray > 1 and not weighing.telling:
+            return True
         return weighing.stray > 0 and self.probabilities(weighing)[1] >= EXCLUDED
 
     def stored(self) -> Model:
@@ -80,10 +82,10 @@ def weigh(sheet: Sheets, catalogue: Catalogue, rows: Ints | None = None) -> Weig
     order = order[np.sort(np.unique(patterns.lot[order], return_index=True)[1])][:SHORTLIST]
     laid, patterns = laid[order], patterns[order]
 
-    agrees = (laid.close & patterns.seen[:, None, :]).any(axis=2)
+    agrees = np.asarray((laid.close & patterns.seen[:, None, :]).any(axis=2))
     differs = differ(patterns[:1], patterns)[0]
     share = (agrees[differs].sum(axis=0) + 0.5) / (differs.sum() + 1)  # of other fabrics that have each mark
-    telling = agrees[0] & (share <= 0.5)
+    telling = agrees[0] & (share <= 0.5) & (agrees[0].sum() > 1)
     alike = ~differs & _same_marks(agrees, telling)
     alike[0] = True
 

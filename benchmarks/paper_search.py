@@ -1,0 +1,63 @@
+"""Identify one sheet among many simulated lots, by the shortlist and by an exhaustive search.
+
+python benchmarks/paper_search.py [--lots 10000] [--readings 20] [--trials 300]
+"""
+
+import argparse
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from exemplar.kinds.paper.catalogue import Catalogue
+from exemplar.kinds.paper.lattice import Lattice
+from exemplar.kinds.paper.sheets import to_sheets
+from exemplar.kinds.paper.simulate import simulate_fabric, simulate_scanned, simulate_sensed
+from exemplar.kinds.paper.weighing import weigh
+from exemplar.records import Features, HeldReferences, Measurement, quiet
+
+
+def timed_firsts(search: Callable[[Features], int], sheets: list[Features]) -> tuple[np.ndarray, float]:
+    start = time.process_time()
+    firsts = np.array([search(sheet) for sheet in sheets])
+    return firsts, 1000 * (time.process_time() - start) / len(sheets)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lots", type=int, default=10_000)
+    parser.add_argument("--readings", type=int, default=20, help="of each lot")
+    parser.add_argument("--mills", type=int, default=100)
+    parser.add_argument("--trials", type=int, default=300)
+    options = parser.parse_args()
+
+    rng = np.random.default_rng(0)
+    mills = rng.uniform([85, 48], [115, 62], (options.mills, 2))
+    habits = mills[np.arange(options.lots) % options.mills]
+    fabrics = [simulate_fabric(rng, weave=weave, rise=rise) for weave, rise in habits]
+    references = [
+        Measurement("", columns={"label": f"{lot:06}"}, features=simulate_sensed(fabric, rng))
+        for lot, fabric in enumerate(fabrics)
+        for _ in range(options.readings)
+    ]
+    start = time.process_time()
+    catalogue = Catalogue.restore(Lattice().fit(HeldReferences(references), {}, quiet))
+    print(f"Fitted {len(references):,} readings of {options.lots:,} lots in {time.process_time() - start:.1f} s of CPU")
+    start = time.process_time()
+    print(f"Indexed {len(catalogue.index.row):,} marks in {1000 * (time.process_time() - start):.0f} ms")
+
+    every = np.arange(len(catalogue.patterns))
+    print("sheet    shortlist ms  exhaustive ms  faster  same first  right first")
+    for name, simulate in (("sensor", simulate_sensed), ("scan", simulate_scanned)):
+        truth = rng.integers(options.lots, size=options.trials)
+        sheets = [simulate(fabrics[lot], rng) for lot in truth]
+        quick, quick_ms = timed_firsts(lambda sheet: weigh(to_sheets([sheet]), catalogue).lots[0], sheets)
+        full, full_ms = timed_firsts(lambda sheet: weigh(to_sheets([sheet]), catalogue, every).lots[0], sheets)
+        print(
+            f"{name:8} {quick_ms:12.1f} {full_ms:14.1f} {full_ms / quick_ms:7.1f}"
+            f" {np.mean(quick == full):11.1%} {np.mean(quick == truth):12.1%}"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from exemplar.errors import InputError
+from exemplar.kinds.base import Hit
+from exemplar.kinds.paper import Paper
+from exemplar.options import settle
+from exemplar.records import HeldReferences
+
+
+class HeldIndex:
+    """The points of one reading a lot."""
+
+    def __init__(self, readings):
+        self.readings = readings
+
+    def near(self, centres, radius, rank=None):
+        return [
+            Hit(number, label, distance, x, y, place, 1)
+            for number, centre in enumerate(centres)
+            for label, place, x, y in self.sample(None)
+            if (distance := float(np.hypot(x - centre[0], y - centre[1]))) <= radius and rank in (None, place)
+        ]
+
+    def sources(self, labels):
+        return HeldReferences(self.readings).sources
+
+    def source_count(self):
+        return len(self.readings)
+
+    def sample(self, limit):
+        return [(m.label, n, x, y) for m in self.readings for n, (x, y) in enumerate(m.features["points"].tolist(), 1)]
+
+
+@pytest.fixture
+def look_up(lee2025):
+    return lambda **query: Paper().look_up(settle(Paper.query, query), HeldIndex(lee2025))
+
+
+def labels(result):
+    return [row["label"] for row in result.rows]
+
+
+@pytest.mark.parametrize("angle", [132.5, 312.5, -47.5])
+def test_angles_wrap(look_up, angle):
+    assert look_up(step=1.6, angle=angle).rows[0].items() >= {"label": "H202103", "date": "2021-03-01"}.items()
+
+
+def test_one_rank_gives_the_published_rule(look_up):
+    assert labels(look_up(step=1.64, angle=129.8, rank=3)) == ["H202304", "H202307"]
+    assert "H202009" in labels(look_up(step=1.64, angle=129.8))
+
+
+def test_a_mirrored_hit_follows_a_direct_one_as_near(look_up):
+    for angle, order in ((132.4, ["H202112", "H202206"]), (47.6, ["H202206", "H202112"])):
+        first, second = look_up(step=1.66, angle=angle).rows[:2]
+        assert [(first["label"], first["mirrored"]), (second["label"], second["mirrored"])] == [
+            (order[0], False),
+            (order[1], True),
+        ]
+
+
+def test_several_marks_must_lie_on_one_face(look_up):
+    assert labels(look_up(step=[1.64, 1.68], angle=[129.8, 51.9])) == ["H202307"]
+    assert labels(look_up(step=[1.6, 1.75], angle=[132.5, 180 - 53.9])) == []
+
+
+def test_a_mark_that_every_lot_has_is_uninformative(look_up):
+    result = look_up(step=1.32, angle=0.2, rank=1)
+    assert len(result.rows) == 12
+    assert "uninformative" in result.statements[-1]
+
+
+def test_no_hit_and_bad_queries(look_up):
+    assert look_up(step=0.8, angle=45).rows == []
+    with pytest.raises(InputError, match="a step and an angle"):
+        look_up(step=[1.6, 1.7], angle=50)
+
+
+@pytest.mark.parametrize(("step", "angle"), [(1.66, 132.4), (1.32, 180), (0.8, 45), (90, 10)])
+def test_the_maps_show_the_query(lee2025, step, angle):
+    kind, index, query = Paper(), HeldIndex(lee2025), settle(Paper.query, {"step": step, "angle": angle})
+    for exhibit in kind.lookup_exhibits(query, kind.look_up(query, index), index):
+        assert "Query" in {row["role"] for row in exhibit.body.layer[1].data.values}
+
+
+def test_the_kind_imports_nothing_heavy():
+    heavy = "{'altair', 'scipy', 'sklearn', 'polars', 'cv2', 'PIL'}"
+    subprocess.run(
+        [sys.executable, "-c", f"import sys, exemplar.kinds.paper; assert not {heavy} & set(sys.modules)"], check=True
+    )
