@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
@@ -98,8 +99,7 @@ class Artefacts:
         for order in range(int(frequency / LINES_PER_MM[1]) + 1, int(frequency / LINES_PER_MM[0]) + 1):
             multiples = [each for each in range(1, order + 8) if each != order and np.gcd(each, order) == 1]
             others = np.outer(multiples, peak.wave / order)
-            heights = self._heights(others)
-            clear = heights > (0.15 if order > 1 else 0.05) * height
+            clear = self._heights(others, (0.15 if order > 1 else 0.05) * height) > 0
             if clear.sum() >= max(2, 0.25 * len(others)) or (lined and clear[0] and order <= 3):
                 return True
         return False
@@ -111,28 +111,29 @@ class Artefacts:
         gaps = np.concatenate([self.peaks, -self.peaks]) - peak.wave
         lengths = np.hypot(*gaps.T)
         for gap in filter(_is_square, gaps[(lengths > 0.1) & (lengths < LINES_PER_MM[1])]):
-            gap = self.spectrum.summit(peak.wave + gap)[0] - peak.wave
             steps = np.outer([1, -1, 2, -2, 3, -3], gap)
+            heights = self._heights(peak.wave + steps, 0.25 * height)
+            if heights.max() < 0.6 * height:  # a mark's own echoes are lower
+                continue
             teeth = [
                 tooth
-                for step, tooth in zip(steps, self._heights(peak.wave + steps), strict=True)
-                if tooth > max(0.25, 1.7 * self._share(step)) * height
+                for step, tooth in zip(steps, heights, strict=True)
+                if tooth
+                and tooth > 1.7 * self._share(step) * height
                 and not self._is_echo(peak.wave + step, tooth, marks)
             ]
-            if len(teeth) >= 2 and max(teeth) > 0.6 * height:  # a mark's own echoes are lower
+            if len(teeth) >= 2 and max(teeth) > 0.6 * height:
                 return True
         return False
 
-    def _heights(self, waves: Wave) -> Wave:
-        """Of the peak at each wave vector, or 0 where there is none."""
+    def _heights(self, waves: Wave, least: float) -> Wave:
+        """Of the peak at each wave vector, or 0 where there is none of the least height."""
         spectrum = self.spectrum
         corners = np.floor(waves / spectrum.paper.bin).astype(np.int64)
-        bins = spectrum.paper.at(corners[:, :1] + [0, 0, 1, 1], corners[:, 1:] + [0, 1, 0, 1])
-        powers = (np.abs(bins) ** 2).sum(axis=1)
-        stands = [
-            power > 16 * spectrum.floor_at(wave) and power > 7 * self.ridge(wave)
-            for wave, power in zip(waves, powers, strict=True)
-        ]
+        x, y = corners.T[..., None] + np.array([[[0, 0, 1, 1]], [[0, 1, 0, 1]]])
+        powers = (np.abs(spectrum.paper.at(x, y)) ** 2).sum(axis=1)
+        stands = powers > np.maximum(least**2, 16 * spectrum.floor_at(waves))
+        stands[stands] = powers[stands] > [7 * self.ridge(wave) for wave in waves[stands]]
         return np.where(stands, np.sqrt(powers), 0.0)
 
     def _is_local(self, wave: Wave) -> bool:
@@ -154,6 +155,6 @@ def _is_square(wave: Wave) -> bool:
     return bool(np.abs(wave).min() < SQUARE * np.abs(wave).max())
 
 
-def _evenness(values: NDArray[np.floating]) -> float:
+def _evenness(values: NDArray[Any]) -> float:
     """1 for equal values; 1/n where one part in n holds everything."""
     return float(values.mean() ** 2 / np.mean(values**2))

@@ -25,45 +25,45 @@ def find_marks(
 
     JPEG's blocks repeat every `block_pixels` across and down.
     """
-    peaks = _peaks(spectrum, band)
+    peaks, powers = _peaks(spectrum, band)
     artefacts = Artefacts(spectrum, peaks, block_pixels)
     marks: list[Mark] = []
 
-    def judge(start: Wave, *, foretold: bool) -> Mark | None:
-        if not 0.9 * band[0] < np.hypot(*start) < 1.01 * band[1] or any(mark.covers(start) for mark in marks):
+    def judge(wave: Wave, power: float, *, foretold: bool) -> Mark | None:
+        frequency, floor = math.hypot(*wave), float(spectrum.floor_at(wave))
+        ratio = LATTICE_RATIO if foretold else needed_ratio(spectrum, frequency)
+        if power < ratio * floor or not band[0] <= frequency <= band[1] or any(mark.covers(wave) for mark in marks):
             return None
-        ratio = LATTICE_RATIO if foretold else needed_ratio(spectrum, np.hypot(*start))
-        contrast = least_contrast(spectrum) * (0.7 if foretold else 1)
-        contrast = max([contrast, *(DISTORTION * mark.contrast for mark in marks)])
-        wave, power = spectrum.summit(start)
-        floor, height, gain = spectrum.floor_at(wave), np.sqrt(power), float(spectrum.gain(wave))
-        if power < ratio * floor or height < contrast * gain or not band[0] <= np.hypot(*wave) <= band[1]:
+        contrast = math.sqrt(power) / float(spectrum.gain(wave))
+        if contrast < least_contrast(spectrum) * (0.7 if foretold else 1):
+            return None
+        if any(contrast < DISTORTION * mark.contrast for mark in marks):
             return None
         floor = max(floor, artefacts.ridge(wave))
-        if height - artefacts.skirt(wave) < np.sqrt(ratio * floor):
+        if math.sqrt(power) - artefacts.skirt(wave) < math.sqrt(ratio * floor):
             return None
         sigma = float(np.sqrt(np.mean(floor / (2 * power) / (2 * np.pi * spectrum.extent_mm) ** 2)))
-        peak = Mark(wave, float(height / gain), power / floor, sigma, max(SEPARATION, 2.5 * spectrum.paper.bin.max()))
+        peak = Mark(wave, contrast, power / floor, sigma, max(SEPARATION, 2.5 * spectrum.paper.bin.max()))
         return None if artefacts.explain(peak, marks, foretold=foretold) else _widened(spectrum, peak, power)
 
-    for start in peaks:
-        if len(marks) < MOST_MARKS and (mark := judge(start, foretold=False)):
+    for wave, power in zip(peaks, powers, strict=True):
+        if len(marks) < MOST_MARKS and (mark := judge(wave, power, foretold=False)):
             marks.append(mark)
     # A fabric is a lattice, so sums and differences of its marks need less proof than a search of the whole plane.
     for first, second in list(combinations(marks[:5], 2)):
-        for place in (first.wave + second.wave, first.wave - second.wave):
-            mark = judge(place, foretold=True)
+        places = np.array([first.wave + second.wave, first.wave - second.wave])
+        for place, wave, power in zip(places, *spectrum.summits(places), strict=True):
+            mark = judge(wave, power, foretold=True)
             if mark and math.dist(mark.wave, place) < 3 * math.hypot(first.sigma, second.sigma, mark.sigma):
                 marks.append(mark)
-    others = islice((start for start in peaks if not any(mark.covers(start) for mark in marks)), MOST_UNSURE)
-    unsure = np.array([spectrum.summit(start)[0] for start in others]).reshape(-1, 2)
-    return sorted(marks, key=lambda mark: -mark.contrast)[:MOST_MARKS], unsure
+    unsure = list(islice((wave for wave in peaks if not any(mark.covers(wave) for mark in marks)), MOST_UNSURE))
+    return sorted(marks, key=lambda mark: -mark.contrast)[:MOST_MARKS], np.array(unsure).reshape(-1, 2)
 
 
 def faintest_contrast(spectrum: Spectrum, frequency: float) -> float:
     """The contrast at which a mark of this frequency would just be found, in a typical direction."""
     waves = frequency * np.array([(np.cos(angle), np.sin(angle)) for angle in np.radians([-67, -22, 22, 67])])
-    floor = np.mean([spectrum.floor_at(wave) for wave in waves])
+    floor = spectrum.floor_at(waves).mean()
     height = np.sqrt(needed_ratio(spectrum, frequency) * floor)
     return max(float(height / spectrum.gain(waves).mean()), least_contrast(spectrum))
 
@@ -77,27 +77,26 @@ def least_contrast(spectrum: Spectrum) -> float:
 
 def needed_ratio(spectrum: Spectrum, frequency: float) -> float:
     """Power over noise that a peak needs. Each octave has the same chance of a false one, however many bins it has."""
-    bins = np.pi * frequency**2 / spectrum.paper.bin.prod()
+    bins = np.pi * frequency**2 / spectrum.paper.bin.prod() + 1
     octaves, between_bins = 2.5, 10  # the band's width as a natural logarithm; what refining adds to the search
     return float(np.log(bins * octaves * between_bins / FALSE_ALARMS))
 
 
-def _peaks(spectrum: Spectrum, band: tuple[float, float]) -> Wave:
-    """Bins that top their neighbours and stand well above the floor, the highest first."""
-    power = spectrum.power
-    rows, columns = np.nonzero(power > 7 * spectrum.floor)  # a peak midway between bins shows a fraction of its power
-    near = np.arange(-1, 2)
-    around = np.abs(spectrum.paper.at(columns[:, None, None] + near, near[:, None] - rows[:, None, None])) ** 2
-    tops = around.reshape(-1, 9).argmax(axis=1) == 4
-    tops &= around.sum(axis=(1, 2)) > 20 * spectrum.floor[rows, columns]
-    rows, columns = rows[tops], columns[tops]
-    height = len(power)
-    waves = np.column_stack([columns, height // 2 - (rows + height // 2) % height]) * spectrum.paper.bin
+def _peaks(spectrum: Spectrum, band: tuple[float, float]) -> tuple[Wave, Wave]:
+    """The wave vector and power of each summit that stands well above the floor, the highest first."""
+    # A peak midway between bins shows only a fraction of its power in each.
+    rows, columns = np.divmod(np.flatnonzero(spectrum.power > 7 * spectrum.floor), spectrum.power.shape[1])
+    half = len(spectrum.power) // 2
+    waves = np.column_stack([columns, half - (rows + half) % (2 * half)]) * spectrum.paper.bin
     radius, slack = np.hypot(*waves.T), spectrum.paper.bin.max()
-    inside = (radius > band[0] - slack) & (radius < band[1] + slack)
-    waves, power, floor = waves[inside], power[rows, columns][inside], spectrum.floor[rows, columns][inside]
-    clearest = np.argsort(-power / floor)[:MOST_PEAKS]
-    return np.asarray(waves[clearest[np.argsort(-power[clearest])]])
+    waves = waves[(radius > band[0] - slack) & (radius < band[1] + slack) & ((columns > 0) | (waves[:, 1] > 0))]
+    around = np.abs(spectrum.paper.around(waves, 1)).reshape(-1, 9) ** 2
+    ratios = around.sum(axis=1) / spectrum.floor_at(waves)
+    tops = np.flatnonzero((around.argmax(axis=1) == 4) & (ratios > 20))
+    waves, powers = spectrum.summits(waves[tops[np.argsort(-ratios[tops])[:MOST_PEAKS]]])
+    order = np.argsort(-powers)
+    order = order[(powers > LATTICE_RATIO * spectrum.floor_at(waves))[order]]
+    return waves[order], powers[order]
 
 
 def _widened(spectrum: Spectrum, peak: Mark, power: float) -> Mark:
@@ -122,7 +121,7 @@ def _cloud(spectrum: Spectrum, wave: Wave, radius: float) -> tuple[Wave, Wave]:
     """The offset from `wave` and the power above noise of each bin within the radius that clearly has some."""
     reach = int(radius / spectrum.paper.bin.min()) + 1
     offsets = np.stack(np.broadcast_arrays(*spectrum.gaps(wave, reach)), axis=-1) * spectrum.paper.bin
-    power, floor = np.abs(spectrum.paper.around(wave, reach)) ** 2, spectrum.floor_at(wave)
+    power, floor = np.abs(spectrum.paper.around(wave, reach)) ** 2, float(spectrum.floor_at(wave))
     near = np.linalg.norm(offsets, axis=-1) <= radius
     raised = near & (power >= min(7 * floor, power[near].max()))
     return offsets[raised], np.maximum(power[raised] - floor, floor).astype(np.float64)

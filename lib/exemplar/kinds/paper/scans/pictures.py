@@ -1,6 +1,7 @@
 """Pictures of how a scan was measured: its mask, its spectrum, and one mark alone."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import cv2
 import numpy as np
@@ -49,13 +50,13 @@ def draw_spectrum(
     edge = min(max(1.35 * highest, 1.1), survey.band[1])
     image = to_image(1 - _shade(survey.spectrum, edge)).convert("RGB")
     draw, font, middle = ImageDraw.Draw(image), ImageFont.load_default(24), SIDE / 2
-    halo = {"font": font, "stroke_width": 3, "stroke_fill": "white"}
+    write = partial(draw.text, font=font, stroke_width=3, stroke_fill="white")
     for step in RINGS_MM:
         if 0.2 * middle < (radius := middle / edge / step) < 0.95 * middle:
             draw.circle((middle, middle), radius, outline=NEUTRAL)
-            draw.text((middle - 0.34 * radius, middle + 0.94 * radius), f"{step:g} mm", "#555555", anchor="mm", **halo)
-    draw.text((SIDE - 6, middle + 40), "0°", "#555555", anchor="rm", **halo)
-    draw.text((middle, 6), "90°", "#555555", anchor="mt", **halo)
+            write((middle - 0.34 * radius, middle + 0.94 * radius), f"{step:g} mm", "#555555", anchor="mm")
+    write((SIDE - 6, middle + 40), "0°", "#555555", anchor="rm")
+    write((middle, 6), "90°", "#555555", anchor="mt")
     for index, mark in enumerate(survey.marks):
         x, y = middle + middle / edge * (mark.wave if mark.wave[1] >= 0 else -mark.wave) * [1, -1]
         colour = colours[index] if index < len(colours) else QUESTIONED
@@ -63,7 +64,7 @@ def draw_spectrum(
         outline((x - 14, y - 14, x + 14, y + 14), outline=colour, width=3)
         label = f"{index + 1}: {1 / np.hypot(*mark.wave):.2f} mm" if index < 8 else str(index + 1)
         leftward = x + 20 + font.getlength(label) > SIDE
-        draw.text((x - 20 if leftward else x + 20, y), label, colour, anchor="rm" if leftward else "lm", **halo)
+        write((x - 20 if leftward else x + 20, y), label, colour, anchor="rm" if leftward else "lm")
     return image
 
 

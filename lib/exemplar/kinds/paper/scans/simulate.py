@@ -49,7 +49,7 @@ def simulate_type(size: tuple[int, int], *, seed: int, dpi: float = DPI) -> NDAr
         while draw.textlength(" ".join(words), font) > size[0] - 16 * per_mm:
             words.pop()
         draw.text((8 * per_mm, top), " ".join(words), 255, font)
-    return np.asarray(page.filter(ImageFilter.GaussianBlur(0.05 * per_mm)), np.float32) / 255
+    return np.divide(np.asarray(page.filter(ImageFilter.GaussianBlur(0.05 * per_mm))), 255, dtype=np.float32)
 
 
 def simulate_scan(light: NDArray[np.float32], *, seed: int, level: float = 150, noise: float = 2) -> Image.Image:

@@ -15,12 +15,13 @@ Wave = NDArray[np.float64]  # per mm, x to the right and y up
 
 NEIGHBOURHOOD_MM = 1.0
 FLOOR_BLOCK = 0.04  # per mm; the noise floor is the median of 5 by 5 such blocks
+STRIP = 128  # rows at a time, which stay in the processor's cache
 REACH = 12  # bins on each side of a peak that place it between bins
 
 # The Dirichlet kernel. The image starts at its corner, so neighbouring bins differ by half a cycle.
-_SHIFTS = np.linspace(-1, 1, 41)
+_SHIFTS = np.linspace(-1, 1, 21)
 _GAPS = _SHIFTS[:, None] - np.arange(-REACH, REACH + 1)
-_BETWEEN = np.sinc(_GAPS) * np.exp(-1j * np.pi * _GAPS)
+_BETWEEN = (np.sinc(_GAPS) * np.exp(-1j * np.pi * _GAPS)).astype(np.complex64)
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,10 @@ class Transform:
         height, width = padded.shape
         size = 1 / np.array([width * pitch[0], height * pitch[1]])
         kept = int(min(width // 2, highest / size[0] + 3 * REACH)) + 1
-        return cls(fft.fft(fft.rfft(padded, axis=1)[:, :kept], axis=0, overwrite_x=True), (height, width), size)
+        rows = np.empty((height, kept), np.complex64)
+        for top in range(0, height, STRIP):
+            rows[top : top + STRIP] = fft.rfft(padded[top : top + STRIP], axis=1)[:, :kept]
+        return cls(fft.fft(rows, axis=0, overwrite_x=True), (height, width), size)
 
     def at(self, x: NDArray[np.int64], y: NDArray[np.int64]) -> NDArray[np.complex64]:
         """Values at whole bins anywhere in the plane, y up."""
@@ -61,10 +65,9 @@ class Transform:
         return np.rint(wave / self.bin).astype(np.int64)
 
     def around(self, wave: Wave, reach: int) -> NDArray[np.complex64]:
-        """The square of bins about a wave vector; rows run with y."""
-        x, y = self.nearest(wave)
-        offsets = np.arange(-reach, reach + 1)
-        return self.at(x + offsets[None, :], y + offsets[:, None])
+        """The square of bins about a wave vector, or about each of many; rows run with y."""
+        centre, offsets = self.nearest(wave)[..., None, None], np.arange(-reach, reach + 1)
+        return self.at(centre[..., 0, :, :] + offsets, centre[..., 1, :, :] + offsets[:, None])
 
 
 @dataclass(frozen=True)
@@ -108,9 +111,11 @@ class Spectrum:
         offsets = np.arange(-reach, reach + 1)
         return (x + offsets)[None, :], (y + offsets)[:, None]
 
-    def floor_at(self, wave: Wave) -> float:
-        x, y = self.paper.nearest(wave if wave[0] >= 0 else -wave)
-        return float(self.floor[-y % self.floor.shape[0], min(x, self.floor.shape[1] - 1)])
+    def floor_at(self, wave: Wave) -> NDArray[np.float32]:
+        """Takes one wave vector or many."""
+        x, y = self.paper.nearest(wave).T
+        height, width = self.floor.shape
+        return np.asarray(self.floor[np.where(x < 0, y, -y) % height, np.minimum(np.abs(x), width - 1)])
 
     def gain(self, wave: Wave) -> NDArray[np.float64]:
         """The height of the peak that a mark of 100% contrast would give. Takes one wave vector or many."""
@@ -118,14 +123,17 @@ class Spectrum:
         passed = 1 - np.prod(np.sinc(cycles * pixels) / np.sinc(cycles), axis=-1)
         return np.asarray(self.total_weight / 2 * passed)
 
-    def summit(self, wave: Wave) -> tuple[Wave, float]:
-        """The highest point of the continuous spectrum within a bin of `wave`, and its power."""
-        power = np.abs(_BETWEEN.conj() @ self.paper.around(wave, REACH) @ _BETWEEN.T) ** 2
-        inner = power[1:-1, 1:-1]
-        row, column = np.add(np.unravel_index(inner.argmax(), inner.shape), 1)
-        between = _vertex(*power[row, column - 1 : column + 2]), _vertex(*power[row - 1 : row + 2, column])
-        shift = _SHIFTS[[column, row]] + np.multiply(between, _SHIFTS[1] - _SHIFTS[0])
-        return (self.paper.nearest(wave) + shift) * self.paper.bin, float(power[row, column])
+    def summits(self, waves: Wave) -> tuple[Wave, Wave]:
+        """The highest point of the continuous spectrum within a bin of each wave vector (n, 2), and its power."""
+        power = np.abs(_BETWEEN.conj() @ self.paper.around(waves, REACH) @ _BETWEEN.T) ** 2
+        inner, each = len(_SHIFTS) - 2, np.arange(len(waves))
+        row, column = np.add(np.divmod(power[:, 1:-1, 1:-1].reshape(-1, inner**2).argmax(axis=1), inner), 1)
+        top = power[each, row, column].astype(np.float64)
+        shifts = [
+            _SHIFTS[column] + _vertex(power[each, row, column - 1], top, power[each, row, column + 1]),
+            _SHIFTS[row] + _vertex(power[each, row - 1, column], top, power[each, row + 1, column]),
+        ]
+        return (self.paper.nearest(waves) + np.transpose(shifts)) * self.paper.bin, top
 
 
 def transform_sheet(sheet: Sheet, highest: float) -> Spectrum:
@@ -135,13 +143,17 @@ def transform_sheet(sheet: Sheet, highest: float) -> Spectrum:
     """
     across, down = (2 * max(1, round(NEIGHBOURHOOD_MM / 2 / each)) + 1 for each in sheet.pitch)
     height, width = sheet.pixels.shape
-    total = cv2.boxFilter(sheet.pixels * sheet.clear, cv2.CV_32F, (across, down), normalize=False)
-    count = cv2.boxFilter(sheet.clear, cv2.CV_32F, (across, down), normalize=False)
-    cv2.divide(total, count, dst=total)
     padded = np.zeros(_padded_shape(height, width), np.float32)
     residual = padded[:height, :width]
-    cv2.subtract(sheet.pixels, total, dst=residual, mask=sheet.clear, dtype=cv2.CV_32F)
-    residual *= cv2.resize(sheet.taper / sheet.light, (width, height), dst=count)
+    cv2.resize(sheet.taper / sheet.light, (width, height), dst=residual)
+    for top in range(0, height, STRIP):
+        start = max(0, top - down // 2)
+        pixels, clear = (each[start : top + STRIP + down // 2] for each in (sheet.pixels, sheet.clear))
+        total, count = (
+            cv2.boxFilter(each, cv2.CV_32F, (across, down), normalize=False) for each in (pixels * clear, clear)
+        )
+        differences = cv2.subtract(pixels, cv2.divide(total, count, dst=total), mask=clear, dtype=cv2.CV_32F)
+        residual[top : top + STRIP] *= differences[top - start :][:STRIP]
     sample = residual[::7, ::7][sheet.clear[::7, ::7] > 0]
     spread = float(sample.std()) if sample.size else 0.0
     np.clip(residual, -3 * spread, 3 * spread, out=residual)  # specks and faint strokes that the mask let through
@@ -156,9 +168,8 @@ def transform_print(sheet: Sheet) -> tuple[Transform, Transform]:
     factor = 2 if max(sheet.pitch) < 0.1 else 1
     size = width // factor, height // factor
     clear = cv2.resize(sheet.clear * np.uint8(255), size, interpolation=cv2.INTER_AREA)
-    rim = cv2.morphologyEx(clear, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) & clear
-    taper = cv2.resize(sheet.taper, size)
-    taper /= cv2.mean(clear)[0] * float(sheet.taper.mean()) * clear.size
+    rim = cv2.subtract(clear, cv2.erode(clear, np.ones((3, 3), np.uint8)))
+    taper = cv2.resize(sheet.taper / (cv2.mean(clear)[0] * float(sheet.taper.mean()) * clear.size), size)
     padded = np.zeros([side // factor for side in _padded_shape(height, width)], np.float32)
     transforms = []
     for layer in (clear, rim):
@@ -171,6 +182,7 @@ def _padded_shape(height: int, width: int) -> tuple[int, int]:
     return 2 * fft.next_fast_len(height // 2, real=True), 2 * fft.next_fast_len(width // 2, real=True)
 
 
-def _vertex(before: float, top: float, after: float) -> float:
-    curve = before - 2 * top + after
-    return float(np.clip(0.5 * (before - after) / curve, -1, 1)) if curve < 0 else 0.0
+def _vertex(before: Wave, top: Wave, after: Wave) -> Wave:
+    """How far from the middle of three neighbouring shifts their parabola peaks, in bins."""
+    steps = 0.5 * (before - after) / np.minimum(before - 2 * top + after, -1e-30)
+    return np.asarray(np.clip(steps, -1, 1) * (_SHIFTS[1] - _SHIFTS[0]))
