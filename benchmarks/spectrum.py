@@ -114,16 +114,30 @@ def memory(folder: Path) -> None:
             )
 
 
-def task(folder: Path) -> None:
+def task(folder: Path, methods: Sequence[str]) -> None:
     with (folder / "truth.csv").open(newline="") as stream:
         truth = [row["truth"] for row in csv.DictReader(stream)]
     references, questioned = load(folder / "reference.csv"), load(folder / "questioned.csv")
     print(f"{'':14}{HEADINGS}")
-    for name in KIND.methods:
+    for name in methods:
         print(f"{name:14}{figures(examine(name, references, questioned).findings, truth)}")
 
 
-def data(folder: Path) -> None:
+def three_references(name: str, spectra: Sequence[Measurement]) -> str:
+    """The first three spectra of each source are its references, and each fifth of the sources is unknown in turn."""
+    labels = sorted({each.label for each in spectra})
+    findings: list[Finding] = []
+    truth: list[str] = []
+    for turn in range(5):
+        known = [label for label in labels if label not in labels[turn::5]]
+        references = [each for label in known for each in [own for own in spectra if own.label == label][:3]]
+        questioned = [each for each in spectra if each.id not in {own.id for own in references}]
+        findings += examine(name, references, questioned).findings
+        truth += [each.label if each.label in known else "" for each in questioned]
+    return figures(findings, truth)
+
+
+def data(folder: Path, methods: Sequence[str]) -> None:
     asd, phazir = (
         load(folder / f"poplar-{name}.csv", x_unit="nm", quantity="absorbance") for name in ("asd", "phazir")
     )
@@ -133,9 +147,10 @@ def data(folder: Path) -> None:
     shuffled = [replace(each, columns={**each.columns, "label": str(x)}) for each, x in zip(inks, labels, strict=True)]
     print(f"Naming the commonest ink every time gives {max(Counter(labels).values()) / len(labels):.3f}")
     print(f"{'':40}{HEADINGS}")
-    for name in KIND.methods:
+    for name in methods:
         for title, references in (("poplar ASD", asd), ("seal inks", inks), ("inks, shuffled labels", shuffled)):
             print(f"{name:14}{title:26}{validate(name, references)}")
+        print(f"{name:14}{'inks, three references':26}{three_references(name, inks)}")
         findings = examine(name, asd, phazir).findings
         verdicts = dict(Counter(each.verdict for each in findings))
         print(f"{name:14}{'Phazir against ASD':26}{figures(findings, [each.label for each in phazir])}  {verdicts}")
@@ -145,11 +160,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("check", choices=("speed", "memory", "task", "data"))
     parser.add_argument("folder", type=Path, nargs="?", default=Path())
+    parser.add_argument("--method", action="append", choices=list(KIND.methods))
     options = parser.parse_args()
     if options.check == "speed":
         speed()
+    elif options.check == "memory":
+        memory(options.folder)
     else:
-        {"memory": memory, "task": task, "data": data}[options.check](options.folder)
+        {"task": task, "data": data}[options.check](options.folder, options.method or list(KIND.methods))
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,10 @@ class Discriminant:
     def project(self, x: Floats) -> Floats:
         """Coordinates in which each source is a unit sphere about its row of `means`."""
         return (x - self.centre) @ self.axes
+
+    def whiten(self, offsets: Floats) -> Floats:
+        """Offsets in every feature, stretched so that their length is the whole Mahalanobis distance."""
+        return _whiten(offsets, self.directions, self.variances)
 
     def distances(self, x: Floats) -> Floats:
         """(n, count): from each source, along the directions in which sources differ. Infinite for an absent one."""
@@ -88,17 +93,18 @@ class Scatter:
         """`shrinkage` runs from 0 (the covariance as measured) to 1 (the nearest mean); None takes the estimate."""
         share = max(self.shrinkage if shrinkage is None else shrinkage, LEAST_SHRINKAGE)
         variances = np.append((1 - share) * self.variances, 0) + share * self.level
-        gains = variances**-0.5
-
-        def whiten(rows: Floats) -> Floats:
-            return rows * gains[-1] + (rows @ self.directions * (gains[:-1] - gains[-1])) @ self.directions.T
-
+        whiten = partial(_whiten, directions=self.directions, variances=variances)
         present = ~np.isnan(self.means[:, 0])
         centre = self.means[present].mean(axis=0)
         between, _ = principal_axes(whiten(self.means[present] - centre))
         # One source has no direction of difference; a null axis keeps absent sources marked.
         axes = whiten(between.T).T if between.size else np.zeros((len(centre), 1))
         return Discriminant(centre, axes, (self.means - centre) @ axes, self.directions, variances)
+
+
+def _whiten(rows: Floats, directions: Floats, variances: Floats) -> Floats:
+    gains = variances**-0.5
+    return rows * gains[-1] + (rows @ directions * (gains[:-1] - gains[-1])) @ directions.T
 
 
 def principal_axes(rows: Floats) -> tuple[Floats, Floats]:

@@ -92,11 +92,12 @@ def test_a_large_collection_sets_its_limits_against_every_source(bench, monkeypa
 def test_a_source_with_two_looks_is_measured_to_its_nearest_reference(bench):
     rng = np.random.default_rng(0)
     bumps = 0.05 * np.exp(-(((X - np.array([[550], [850]])) / 20) ** 2))
-    looks = [("a", (0, 0)), ("a", (1, 1)), ("b", (0, 1)), ("b", (1, 0.3))] * 8
+    looks = [("a", (0, 0)), ("a", (1, 1)), ("b", (0, 1)), ("b", (1, 0))] * 8
     items = [bench.spectrum(X / 2000 + at @ bumps + rng.normal(0, 5e-4, len(X)), label=label) for label, at in looks]
     examination = bench.examine(items[4:], items[:4])
     assert "nearest reference" in examination.model["chosen"]
     assert first(examination.findings) == list("aabb")
+    assert bench.kind.exhibits(examination, 0)[-2].body.data["share"].sum() > 0
 
 
 def test_a_narrower_spectrum_is_compared_on_what_it_shares_or_declined(bench):

@@ -1,7 +1,6 @@
 """The default method: a discriminant whose preprocessing and form are chosen by validation among the references."""
 
 from dataclasses import asdict, dataclass
-from itertools import product
 
 import numpy as np
 
@@ -51,14 +50,19 @@ def band_weights(treated: Values, y: Indices) -> Values:
     return (variances + floor) ** -0.5 if floor > 1e-24 * np.mean(treated**2) else np.ones(len(variances))
 
 
-def nearest_scores(model: Discriminant, x: Floats, points: Floats, y: Indices) -> Floats:
-    """As `Discriminant.scores`, to the nearest of each source's projected references."""
-    z, order = model.project(x), np.argsort(y, kind="stable")
-    squared = (z**2).sum(axis=1)[:, None] - 2 * z @ points[order].T + (points[order] ** 2).sum(axis=1)
+def reference_distances(model: Discriminant, x: Floats, references: Floats) -> Floats:
+    """(n, references): squared, in units of the spread within a source."""
+    z, points = model.whiten(x - model.centre), model.whiten(references - model.centre)
+    return np.maximum((z**2).sum(axis=1)[:, None] - 2 * z @ points.T + (points**2).sum(axis=1), 0)
+
+
+def nearest_scores(model: Discriminant, x: Floats, references: Floats, y: Indices) -> Floats:
+    """As `Discriminant.scores`, to the nearest of each source's references."""
+    order = np.argsort(y, kind="stable")
     present, starts = np.unique(y[order], return_index=True)
     distances = np.full((len(x), len(model.means)), np.inf)
-    distances[:, present] = np.minimum.reduceat(squared, starts, axis=1).clip(0)
-    return -np.log1p(distances + model.remainder(x)[:, None])
+    distances[:, present] = np.minimum.reduceat(reference_distances(model, x, references[order]), starts, axis=1)
+    return -np.log1p(distances)
 
 
 def losses(scores: Floats, truth: Indices) -> Values:
@@ -79,7 +83,9 @@ def try_choices(training: Training, progress: Progress) -> tuple[dict[Choice, Fl
     rows = np.sort(np.concatenate(rounds[0]))
     spectra, (sources, y) = training.spectra[rows], np.unique(training.y[rows], return_inverse=True)
     rounds = [(np.searchsorted(rows, train), np.searchsorted(rows, test)) for train, test in rounds]
-    forms = (False, True) if len(training.y) <= MOST_INNER else (False,)
+    forms = [(shrinkage, False) for shrinkage in SHRINKAGES]
+    if len(training.y) <= MOST_INNER:
+        forms.append((max(SHRINKAGES), True))
     tried: dict[Choice, list[Floats]] = {}
     candidates = recipes(training.bands)
     for done, recipe in enumerate(candidates):
@@ -88,12 +94,9 @@ def try_choices(training: Training, progress: Progress) -> tuple[dict[Choice, Fl
         for train, test in rounds:
             x = treated * band_weights(treated[train], y[train])
             spread = scatter(x[train], y[train], count=len(sources))
-            models = {shrinkage: spread.discriminant(shrinkage) for shrinkage in SHRINKAGES}
-            for nearest, (shrinkage, model) in product(forms, models.items()):
-                if nearest:
-                    scores = nearest_scores(model, x[test], model.project(x[train]), y[train])
-                else:
-                    scores = model.scores(x[test])
+            for shrinkage, nearest in forms:
+                model = spread.discriminant(shrinkage)
+                scores = nearest_scores(model, x[test], x[train], y[train]) if nearest else model.scores(x[test])
                 tried.setdefault(Choice(recipe, shrinkage, nearest), []).append(scores.astype(np.float32))
     truth = np.concatenate([y[test] for _, test in rounds])
     return {choice: np.vstack(scores) for choice, scores in tried.items()}, truth
@@ -110,7 +113,7 @@ def _fit(treated: Values, y: Indices, count: int, choice: Choice) -> Model:
     weights = band_weights(treated, y)
     x = treated * weights
     discriminant = scatter(x, y, count=count).discriminant(choice.shrinkage)
-    neighbours = {"points": discriminant.project(x), "point_sources": y} if choice.nearest else {}
+    neighbours = {"points": x, "point_sources": y} if choice.nearest else {}
     return discriminant.stored() | neighbours | {"weights": weights}
 
 
@@ -146,6 +149,8 @@ class Tuned(SpectrumMethod):
 
     def evidence(self, model: Model, treated: Values, sources: tuple[int, int], means: Values) -> Values:
         # The difference of two squared distances is linear in the spectrum, so it is a sum over bands.
-        discriminant = Discriminant.restore(model)
-        direction = discriminant.axes @ (discriminant.means[sources[0]] - discriminant.means[sources[1]])
-        return np.asarray(direction * model["weights"] * (treated - means.mean(axis=0)))
+        discriminant, x, pair = Discriminant.restore(model), treated * model["weights"], means * model["weights"]
+        if "points" in model:
+            owned = [model["points"][model["point_sources"] == source] for source in sources]
+            pair = np.array([own[reference_distances(discriminant, x[None], own).argmin()] for own in owned])
+        return np.asarray(discriminant.whiten(discriminant.whiten(pair[0] - pair[1])) * (x - pair.mean(axis=0)))
