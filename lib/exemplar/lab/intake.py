@@ -104,9 +104,9 @@ class Intake:
         root = self.scratch.path / os.urandom(4).hex()
         root.mkdir()
         unpack(file, root)
-        # Zipping a folder usually wraps it whole, and that folder's name is no label.
+        # Zipping a folder of folders wraps it whole, and the wrapper's name is no label.
         while len(inside := _entries(root)) == 1 and inside[0].is_dir():
-            if any(each.name.casefold() in GENUINE_FOLDERS for each in _entries(inside[0])):
+            if not any(each.is_dir() and each.name.casefold() not in GENUINE_FOLDERS for each in _entries(inside[0])):
                 break
             root = inside[0]
         return Place(root, True, f"{file.name}/")

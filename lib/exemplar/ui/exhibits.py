@@ -4,6 +4,7 @@ import base64
 import copy
 import io
 from collections.abc import Iterable
+from typing import Any
 
 import streamlit as st
 from PIL.Image import Image
@@ -13,17 +14,14 @@ from exemplar.ui import text
 from exemplar.ui.widgets import grid
 
 SHORT_TABLE = 15
-COMPOUND = {"facet", "hconcat", "vconcat", "concat", "repeat"}
+COMPOUND = {"facet", "hconcat", "vconcat", "concat", "repeat", "row", "column"}
 
 
 def show_exhibits(exhibits: Iterable[Frozen]) -> None:
     for each in exhibits:
         text.title(each["title"])
         if "chart" in each:
-            compound = COMPOUND & (each["chart"].keys() | each["chart"].get("encoding", {}).keys())
-            st.vega_lite_chart(
-                copy.deepcopy(each["chart"]), width="content" if compound else "stretch", alt=each["title"]
-            )
+            _chart(copy.deepcopy(each["chart"]), each["title"])
         elif "image" in each:
             st.image(f"data:image/png;base64,{each['image']}", alt=each["title"])
         else:
@@ -37,3 +35,11 @@ def picture(image: Image) -> str:
     content = io.BytesIO()
     image.convert("RGB").save(content, "JPEG", quality=88)
     return f"data:image/jpeg;base64,{base64.b64encode(content.getvalue()).decode()}"
+
+
+def _chart(chart: dict[str, Any], title: str) -> None:
+    if COMPOUND & (chart.keys() | chart.get("encoding", {}).keys()):
+        st.vega_lite_chart(chart, width="content", alt=title)
+    else:
+        # Otherwise Streamlit fits legends and axes into the height as well, and the plot is squashed.
+        st.vega_lite_chart({"autosize": {"type": "fit-x", "contains": "padding"}, **chart}, width="stretch", alt=title)

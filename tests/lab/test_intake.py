@@ -1,0 +1,84 @@
+import io
+import zipfile
+
+import pytest
+
+import exemplar
+from exemplar.errors import InputError
+from exemplar.kinds import load_kind
+from exemplar.lab.intake import Intake
+from exemplar.readers import archives
+
+pytestmark = pytest.mark.usefixtures("toy")
+
+
+def taken(lab, path, **stated):
+    items = Intake(lab, load_kind("coin"), path, stated).items
+    return [str(each) if isinstance(each, InputError) else (each.item, dict(each.columns)) for each in items]
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+def test_folders_name_labels_and_clutter_is_passed_over(lab, write, tmp_path):
+    for name in ("N/10.coin", "N/2.coin", "S/forged/one/a.coin", ".DS_Store", "N/Thumbs.db", "__MACOSX/N/._2.coin"):
+        write(f"in/{name}", "5")
+    assert taken(lab, tmp_path / "in") == [
+        ("N/2.coin", {"label": "N"}),
+        ("N/10.coin", {"label": "N"}),
+        ("S/forged/one/a.coin", {"label": "S", "specimen": "one", "genuine": "no"}),
+    ]
+
+
+def test_a_zip_s_wrapping_folder_is_no_label(lab, write):
+    path = write("a.zip", zipped({"coins/한국/1.coin": "5", "coins/S/1.coin": "7"}))
+    assert [columns["label"] for _, columns in taken(lab, path)] == ["S", "한국"]
+
+
+def test_a_zip_of_one_source_keeps_its_label(lab, write):
+    assert taken(lab, write("a.zip", zipped({"N/1.coin": "5"}))) == [("a.zip/N/1.coin", {"label": "N"})]
+
+
+@pytest.mark.parametrize("name", ["../../../out.coin", "/out.coin", "..\\out.coin", "C:\\out.coin"])
+def test_a_zip_cannot_write_outside_its_folder(lab, write, tmp_path, name):
+    assert "points outside the ZIP" in taken(lab, write("a.zip", zipped({name: "5"})))[0]
+    assert not list(tmp_path.rglob("out.coin"))
+
+
+def test_damaged_and_swollen_zips_are_refused(lab, write, monkeypatch):
+    assert "damaged" in taken(lab, write("a.zip", zipped({"a.coin": "5"})[:-9]))[0]
+    monkeypatch.setattr(archives, "SMALL_BYTES", 1000)
+    assert "may unpack to at most" in taken(lab, write("b.zip", zipped({"a.coin": "0" * 1_000_000})))[0]
+
+
+def test_a_table_s_files_are_found_after_a_flat_upload_and_taken_once(lab, write, tmp_path):
+    write("in/A.coin", "5")
+    write("in/list.csv", "Label;File name\nN;scans\\a.COIN\nS;gone.coin\n")
+    assert taken(lab, tmp_path / "in", tare=1) == [
+        ("A.coin", {"label": "N", "tare": "1"}),
+        "list.csv, row 3: the file 'gone.coin' is not with this table",
+    ]
+
+
+def test_two_listed_files_are_never_taken_for_one(lab, write):
+    write("in/1.coin", "5")
+    found = taken(lab, write("in/list.csv", "label,file\nN,n/1.coin\nS,s/1.coin\n"))
+    assert all("is not with this table" in each for each in found)
+
+
+def test_a_signed_in_user_s_table_cannot_reach_the_server_s_files(lab, write, home):
+    secret = write("secret.coin", "5")
+    table = write("in/list.csv", f"label,file\nN,../secret.coin\nN,{secret}\n")
+    assert [columns for _, columns in taken(lab, table)] == [{"label": "N"}] * 2
+    visitor = exemplar.Lab(home, exemplar.User("kim", "curator"))
+    assert all("is not with this table" in each for each in taken(visitor, table))
+
+
+def test_a_sensor_table_may_name_images_that_did_not_come_with_it(lab, write):
+    table = write("t.csv", "label,file,step_1,angle_1\nA,img001.bmp,1.5,130\n")
+    assert exemplar.add(lab, "x", table, kind="paper").added == 1

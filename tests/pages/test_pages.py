@@ -1,0 +1,91 @@
+import subprocess
+import sys
+
+import pytest
+
+import exemplar
+from exemplar.resources import ROOT
+
+PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
+
+
+def test_every_page_opens_on_a_new_home_without_torch():
+    script = f"""
+import sys
+from streamlit.testing.v1 import AppTest
+app = AppTest.from_string("import runpy; runpy.run_path({str(ROOT / "app.py")!r})['main']()", default_timeout=120).run()
+assert not app.exception and app.header[0].value == "Exemplar", app.exception
+for page in {PAGES!r}:
+    app = AppTest.from_file({str(ROOT / "pages")!r} + f"/{{page}}.py", default_timeout=120).run() if page != "home" else app
+    assert not app.exception and app.header, (page, app.exception)
+assert "torch" not in sys.modules
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_look_up_follows_what_is_typed(app):
+    page = app("look_up").set("text_input", "Step", "1,66").set("text_input", "Angle", "132.4")
+    assert page.text.index("H202112") < page.text.index("H202206")
+    assert "must be a number" in page.set("text_input", "Step", "wide").text
+    assert "uninformative" in page.set("text_input", "Step", "1.32").set("text_input", "Angle", "360").text
+
+
+def test_examine_from_upload_to_case(app, lots, sheet):
+    page = app("examine", collection="lots").upload(sheet).wait_for("Match")
+    page.widget("text_input", "Case number").set_value("12")
+    assert "Saved to case 12" in page.click("Save").text
+    assert exemplar.case(lots, "12").findings[0].finding.candidates[0].label == "B"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("step_1,angle_1\n-1,10\n", "row 2"), (b"\x89PNG\r\n\x1a\n torn", "bad.csv"), ("", "empty")],
+)
+def test_a_bad_upload_is_named(app, lots, write, content, cause):
+    exemplar.fit(lots, "lots")
+    assert cause in app("examine", collection="lots").upload(write("bad.csv", content)).wait_for("Could not be").text
+    assert "bad.csv" in app("compare").upload(write("bad.csv", content)).text
+
+
+def test_an_import_asks_about_an_ambiguous_date(app, lab, write):
+    exemplar.create(lab, "new", "paper")
+    page = app("library", collection="new", **{"library tab": "Import"})
+
+    def stay():  # AppTest does not keep a tab open
+        page.test.session_state["library tab"] = "Import"
+        return page
+
+    table = write("t.csv", "label,date,step_1,angle_1\nA,03/04/2021,1.5,130\n")
+    assert "3 April 2021 or 4 March 2021" in stay().upload(table).text
+    assert "2021-04-03" in stay().set("selectbox", "Date order", "day-first").text
+    stay().click("Add to the collection").wait_for("Added 1")
+
+
+def test_users_text_never_reaches_markdown(app, lots, sheet):
+    label = "![x](http://127.0.0.1:9/x) <img src=x>"
+    exemplar.merge(lots, "lots", ["B"], label)
+    exemplar.fit(lots, "lots")
+    exemplar.save_to_case(lots, label, exemplar.identify(lots, "lots", sheet), description=label)
+    looked = app("look_up", collection="lots").set("text_input", "Step", "1.7").set("text_input", "Angle", "126")
+    for page in (looked, app("examine", collection="lots").upload(sheet), app("cases")):
+        assert label in page.text
+        assert not any("<img" in each.proto.body for each in page.test.get("html"))
+        assert not [*page.test.markdown, *page.test.caption]
+
+
+def test_a_case_is_reproduced_and_signed_off(app, lots, sheet):
+    exemplar.save_to_case(lots, "12", exemplar.identify(lots, "lots", sheet))
+    page = app("cases").click("Reproduce").wait_for("the finding agrees")
+    assert "second person" in page.click("Sign off").text
+    page.widget("text_input", "Reviewer's name").set_value("Lee")
+    assert "Signed off. Last change" in page.click("Sign off").text
+
+
+def test_a_kind_from_another_package_runs_through_the_pages(app, lab, toy, write):
+    exemplar.add_example(lab, "coin")
+    chosen = {"collection": "simulated-coin"}
+    page = app("examine", **chosen).upload(write("a.coin", "9.1")).wait_for("The nearest mint is West")
+    assert "Mean masses" in page.text
+    assert "The nearest mint is South" in page.set("text_input", "Tare", "2").text
+    app("methods", **chosen).click("Validate").wait_for("Right source named first")
+    assert len(app("library", **chosen).test.dataframe[0].value) == 9
