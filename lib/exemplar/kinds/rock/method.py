@@ -102,7 +102,7 @@ class DepthMethod(Method):
                 if isinstance(features, InputError):
                     yield features
                 else:
-                    scores = next(rows)
+                    scores: Floats = next(rows)
                     yield _finding(each.item, scores, model, well, hole), scores
 
     def _extract(self, measurement: Measurement, settings: Settings) -> Features:

@@ -1,6 +1,7 @@
 """The paper's charts of accuracy against tau and against the features used, on the user's references."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import altair as alt
 
@@ -12,7 +13,11 @@ CHOICES = ("Among all depths", "Between two depths")
 _COLOUR = alt.Color(
     "choice:N", title="Choice", scale=alt.Scale(domain=CHOICES, range=SERIES[:2]), legend=alt.Legend(orient="bottom")
 )
-_SHARE = {"title": "Held-out references named rightly", "scale": alt.Scale(domain=[0, 1]), "axis": alt.Axis(format="%")}
+_SHARE: dict[str, Any] = {
+    "title": "Held-out references named rightly",
+    "scale": alt.Scale(domain=[0, 1]),
+    "axis": alt.Axis(format="%"),
+}
 _TOOLTIP = ["choice:N", alt.Tooltip("accuracy:Q", format=".1%")]
 
 
