@@ -16,6 +16,8 @@ RADII = np.geomspace(8, 1024, 64)  # bins
 # Floc peaks a square bin in one sensor reading. This law follows the twelve published readings.
 USUAL_FLOC = 2.5e-3 * np.minimum(1.2, (RADII / 42) ** -5.3)
 USUAL_SPREAD = 0.003
+INSTRUMENT_ERROR = 0.002  # between the scales of a scanner and a sensor
+APART = 1.5  # bins: a mark nearer than this never speaks against a pattern, however precise both are
 FABRIC_MARKS = 3.0  # that a reading shows
 REACH = 3.5  # standard deviations within which two marks agree
 TURN_COST = 5.0  # log of the number of distinct turns, any of which might have fitted by chance
@@ -86,7 +88,8 @@ class Overlay(Rows):
     @property
     def stray(self) -> Floats:
         """(n, m): for each mark that the pattern lacks, the probability that it is not floc noise."""
-        return np.where(self.visible & ~self.close.any(axis=2), self.fabric / (self.fabric + self.floc), 0)
+        lacked = self.visible & ~(self.close | (self.gaps <= APART**2)).any(axis=2)
+        return np.where(lacked, self.fabric / (self.fabric + self.floc), 0)
 
 
 def within(marks: Waves, band: Floats) -> Bools:
@@ -112,13 +115,15 @@ def overlay(sheets: Sheets, patterns: Patterns, noise: Noise) -> Overlay:
     """Either may have a single row, which then meets every row of the other."""
     count = max(len(sheets), len(patterns))
     turning = sheets.scanned | patterns.scanned
-    variance = noise.variance(sheets)[:, :, None] + patterns.variance[:, None, :]
+    scale_error = INSTRUMENT_ERROR * radii(sheets.marks) * (sheets.scanned != patterns.scanned)[:, None]
+    variance = (noise.variance(sheets) + scale_error**2)[:, :, None] + patterns.variance[:, None, :]
     marks = np.broadcast_to(sheets.marks, (count, sheets.marks.shape[1]))
     faces = both_faces(marks, patterns.marks, REACH * np.sqrt(variance.min(axis=2)), turning)
     gaps = squared_gaps(faces, patterns.marks)
 
     radius = radii(marks)
     floc, fabric = noise.floc_at(radius, sheets.scanned[:, None]), fabric_density(radius)
+    floc = floc + fabric * sheets.faint
     visible = within(marks, patterns.band)
     chance = np.broadcast_to(chances(patterns, sheets.band, sheets.scanned), (count, patterns.marks.shape[1]))
     cost = TURN_COST * turning - np.log1p(-chance).sum(axis=1)

@@ -53,8 +53,8 @@ def _comparison(sheet: Measurement, references: list[Measurement], catalogue: Ca
     their_floc = ~theirs.close[best].any(axis=1) & _like_floc(theirs)[best]
     own_laid = from_waves(_as_measured(laid.marks[0], sheet, sheets, laid, turning=turning))
     rows = [
-        *mark_rows(own[floc], role="Floc noise", of=sheet.item),
-        *mark_rows(from_waves(their_marks[their_floc & ~np.isnan(their_marks)]), role="Floc noise", of=label),
+        *mark_rows(own[floc], role="Floc noise or faint", of=sheet.item),
+        *mark_rows(from_waves(their_marks[their_floc & ~np.isnan(their_marks)]), role="Floc noise or faint", of=label),
         *mark_rows(from_waves(their_marks[~their_floc & ~np.isnan(their_marks)]), role="Reference", of=label),
         *mark_rows(own_laid[agrees], role="Questioned, agrees", of=sheet.item),
         *mark_rows(own[present & ~agrees & ~floc], role="Questioned, differs", of=sheet.item),
@@ -63,7 +63,7 @@ def _comparison(sheet: Measurement, references: list[Measurement], catalogue: Ca
         "Questioned, agrees": (AGREE, "M-1,0H1M0,-1V1", 170),
         "Questioned, differs": (QUESTIONED, CROSS, 110),
         "Reference": (REFERENCE, "circle", 220),
-        "Floc noise": (NEUTRAL, "circle", 12),
+        "Floc noise or faint": (NEUTRAL, "circle", 12),
     }
     moves = ["mirrored"] * int(laid.mirrored[0] != theirs.mirrored[best]) + ["turned"] * turning
     drawn = f", which is drawn {' and '.join(moves)} to lie as the sheet does" if moves else ""
@@ -99,6 +99,7 @@ def _table(
         return name_mark(*map(float, to_steps(point)))
 
     close = laid.close[0] & pattern.seen
+    minor = "Faint, and not seen in the lot" if sheets.scanned[0] else "Probably floc noise"
     rows: list[tuple[int | None, str, str, float | None, str]] = []
     for mark in np.argsort(sheets.ranks[0]):
         if np.isnan(laid.marks[0, mark]):
@@ -111,7 +112,7 @@ def _table(
         elif not laid.visible[0, mark]:
             rows.append((*own, "", None, "Outside the references' range"))
         else:
-            rows.append((*own, "", None, "Probably floc noise" if floc[mark] else "Not seen in the lot"))
+            rows.append((*own, "", None, minor if floc[mark] else "Not seen in the lot"))
     for target in np.flatnonzero(pattern.seen[0] & ~close.any(axis=0) & (laid.chance[0] > 0)):
         rows.append((None, "", named(from_waves(lot_marks[target])), None, "Not seen on the sheet"))
     names = {"Rank": pl.Int64, "Sheet": pl.String, "Lot": pl.String, "Apart (bins)": pl.Float64, "Result": pl.String}

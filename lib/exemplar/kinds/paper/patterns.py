@@ -107,8 +107,10 @@ def _recurring(
     odds = np.exp(np.minimum(np.log(4 * prior * recurred / (total + 1) ** 2) - log_floc, 50))
     odds = np.where(_on_lattice(centres, odds > 0.5), LATTICE_SUPPORT * odds, odds)
 
-    weight = 3 if scanned else 1  # a scan shows most marks; a sensor's floc crowds out about a third
-    chance = (np.minimum(shown, len(laid)) + weight) / (len(laid) + weight + 1) * odds / (1 + odds)
+    # Before any reading: a scan shows its strong marks nearly always, and a sensor's floc crowds out about a third.
+    faint = 2 * (near & laid.faint[row, column]).sum(axis=1) > shown
+    hits, misses = np.where(faint, 0.5, 3 if scanned else 1), np.where(faint, 1.5, 1)
+    chance = (np.minimum(shown, len(laid)) + hits) / (len(laid) + hits + misses) * odds / (1 + odds)
     kept = np.flatnonzero((odds > least_odds) & (shown > 0))
     kept = kept[np.argsort(-chance[kept], kind="stable")][:MOST_MARKS]
     kept = kept[~np.tril(squared_gaps(centres[kept], centres[kept]) <= reach[peaks[kept]], -1).any(axis=1)]

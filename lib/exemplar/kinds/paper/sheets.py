@@ -1,4 +1,4 @@
-"""Measurements as sets of marks, in the sensor's bins. Rank, strength and face play no part in matching."""
+"""Measurements as sets of marks, in the sensor's bins. A sensor's ranks play no part in matching."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,8 @@ from exemplar.kinds.paper.align import Bools, Ints, Waves, squared_gaps, to_wave
 from exemplar.kinds.paper.marks import BIN, Floats, is_scan
 from exemplar.records import Features
 
-MOST_MARKS = 24  # of a scan; weaker ones come and go between sheets
+MOST_MARKS = 24  # of a scan
+STRONG_MARKS = 6
 SENSOR_BAND = (36.0, 128.0)  # bins: steps from 3.5 to 1 mm
 NEIGHBOURS = 1.6  # bins: a sensor lists one peak twice when it straddles two bins
 STEP_ROUNDING_MM = 0.003  # the standard error of a step printed to two decimals
@@ -36,6 +37,11 @@ class Sheets(Rows):
     scanned: Bools  # (n,)
     ranks: Ints  # (n, m): where each mark stood in its measurement, from 0
     flipped: Bools  # (n,): the row is the mirror image of its measurement
+
+    @property
+    def faint(self) -> Bools:
+        """(n, m): a scan's weaker marks, which come and go between sheets of one paper."""
+        return self.scanned[:, None] & (self.ranks >= STRONG_MARKS)
 
 
 def pad(rows: Sequence[NDArray[Any]], fill: complex) -> NDArray[Any]:

@@ -20,7 +20,7 @@ def tuning_chart(
         alt.Chart(alt.InlineData(rows))
         .mark_line()
         .encode(
-            x=alt.X("size:Q", title=axes[0], scale=alt.Scale(type="linear" if several else "log")),
+            x=alt.X("size:Q", title=axes[0], scale=alt.Scale(type="log" if curve[0][1] < 1 else "linear")),
             y=alt.Y("error:Q", title=axes[1], axis=alt.Axis(format="%"), scale=alt.Scale(zero=False)),
             color=alt.Color("setting:N", scale=alt.Scale(range=list(SERIES)), legend=legend),
             strokeDash=alt.StrokeDash("setting:N", legend=legend),

@@ -127,17 +127,17 @@ class Tree(TreeMethod):
 
 class Forest(TreeMethod):
     summary = "The published random forest, with the number of trees and of columns chosen by out-of-bag error."
-    published: ClassVar[Tuning] = {"columns": "one third", "trees": 39}
+    published: ClassVar[Tuning] = {"columns": 3, "trees": 39}
     curve_axes = ("Trees", "Out-of-bag error")
-    shares: ClassVar[dict[str, str | float]] = {"square root": "sqrt", "binary logarithm": "log2", "one third": 1 / 3}
 
     def estimator(self, tuning: Tuning, data: Training) -> Any:
-        return RandomForestClassifier(tuning["trees"], max_features=self.shares[tuning["columns"]], random_state=SEED)
+        return RandomForestClassifier(tuning["trees"], max_features=tuning["columns"], random_state=SEED)
 
     def tune(self, data: Training, progress: Progress) -> tuple[Tuning, Curve]:
-        curve = []
-        for number, columns in enumerate(self.shares):
-            progress(0.8 * number / len(self.shares), "Growing forests")
+        errors, width = {}, data.values.shape[1]
+        grid = sorted({int(np.sqrt(width)), int(np.log2(width)), width // 3})
+        for number, columns in enumerate(grid):
+            progress(0.8 * number / len(grid), "Growing forests")
             # With one seed, a smaller forest is the start of a larger one.
             forest = self.estimator({"columns": columns, "trees": MOST_TREES}, data).fit(data.values, data.lots)
             votes = np.zeros((len(data.lots), len(data.labels)))
@@ -145,9 +145,10 @@ class Forest(TreeMethod):
                 out = np.bincount(bag, minlength=len(votes)) == 0
                 votes += tree.predict_proba(data.values) * out[:, None]
                 if count >= 10:
-                    curve.append((columns, count, float((votes.argmax(axis=1) != data.lots)[votes.any(axis=1)].mean())))
-        columns, trees, _ = min(curve, key=lambda point: (point[2], -point[1]))
-        return {"columns": columns, "trees": trees}, list(curve)
+                    errors[columns, count] = float((votes.argmax(axis=1) != data.lots)[votes.any(axis=1)].mean())
+        columns, trees = min(errors, key=lambda key: (errors[key], -key[1]))
+        curve: Curve = [(f"{key[0]} columns a split", key[1], error) for key, error in errors.items()]
+        return {"columns": columns, "trees": trees}, curve
 
 
 class Boosted(TreeMethod):
