@@ -208,6 +208,13 @@ def test_responses_keep_the_browser_at_home(configure):
     assert headers["set-cookie"] == "a=b; Secure"
 
 
+def test_a_page_served_without_the_guard_gets_no_lab(monkeypatch):
+    monkeypatch.setattr("streamlit.runtime.exists", lambda: True)
+    monkeypatch.setattr(Guard, "standing", False)
+    with pytest.raises(NotAllowedError, match="does not run on its own"):
+        current_lab()
+
+
 @pytest.fixture
 def visit(monkeypatch):
     """Run a small app again, as whoever the headers name."""
@@ -219,6 +226,7 @@ def visit(monkeypatch):
 
         st.header(admit().user.role)
 
+    monkeypatch.setattr(Guard, "standing", True)
     app = AppTest.from_function(script, default_timeout=60)
 
     def run(*headers):
@@ -257,3 +265,17 @@ def test_a_name_is_text_and_a_session_is_not_handed_on(configure, visit):
     app = visit(*proxied(name))
     assert app.sidebar.text[0].value == f"{name} (examiner)"
     assert "finding" not in app.session_state
+
+
+def test_a_fault_is_explained_without_its_details():
+    def script():
+        from exemplar.errors import BusyError
+        from exemplar.ui.server import admission
+
+        for error in (BusyError("try again"), KeyError("a private path")):
+            assert admission.explain(error)
+
+    mendable, own = (each.proto.body for each in AppTest.from_function(script).run(timeout=60).get("html"))
+    assert "Try again." in mendable
+    assert "a fault of its own" in own
+    assert "private" not in own

@@ -6,6 +6,7 @@ from streamlit import runtime
 
 from exemplar.errors import ExemplarError, NotAllowedError
 from exemplar.lab.home import Lab
+from exemplar.ui import text
 from exemplar.ui.server import settings, visitors
 from exemplar.ui.server.guard import Guard
 
@@ -14,7 +15,7 @@ ADMITTED = "admitted_user"
 
 def current_lab() -> Lab:
     """The lab as this session's user sees it at this moment. Call it on the script's own thread."""
-    if runtime.exists() and not Guard.standing and not st.get_option("global.appTest"):
+    if runtime.exists() and not Guard.standing:
         raise NotAllowedError("A page does not run on its own. Start Exemplar with the command: exemplar serve")
     sign_in = settings.sign_in()
     return Lab() if sign_in is None else visitors.lab_of(sign_in, _headers())
@@ -28,7 +29,7 @@ def admit() -> Lab:
         _turn_away(refusal)
         st.stop()
     except ExemplarError as error:
-        st.text(str(error))
+        explain(error)
         st.stop()
     if lab.user.signed_in:
         # Behind a proxy a tab can reconnect to its old session under another name.
@@ -41,6 +42,15 @@ def admit() -> Lab:
     return lab
 
 
+def explain(error: Exception) -> bool:
+    """What the user reads in place of a traceback, which Streamlit has already logged."""
+    if isinstance(error, ExemplarError):
+        text.notice(text.sentence(str(error)), "bad")
+    else:
+        text.notice("Exemplar met a fault of its own. The details are in the window or log that it runs in.", "bad")
+    return True
+
+
 def _headers() -> Headers:
     given = st.context.headers
     pairs = [(name.lower(), value) for name in given for value in given.get_all(name)]
@@ -48,6 +58,7 @@ def _headers() -> Headers:
 
 
 def _turn_away(refusal: NotAllowedError) -> None:
+    st.html('<style>[data-testid="stSidebar"] {display: none}</style>')  # the browser keeps an earlier run's menu
     st.title("Exemplar", anchor=False)
     st.text(str(refusal))
     if not isinstance(refusal, visitors.SignedOutError):

@@ -18,6 +18,7 @@ from exemplar.errors import ExemplarError, InputError
 from exemplar.lab.home import Lab
 from exemplar.resources import ROOT
 from exemplar.ui.server import settings, visitors
+from exemplar.ui.server.admission import explain
 from exemplar.ui.server.guard import Guard
 
 PORTS = range(8501, 8601)
@@ -30,7 +31,7 @@ def app_options() -> dict[str, Any]:
         # An import may have made Streamlit read its options before it knew that config.toml is beside app.py.
         config._main_script_path = str(APP)
         config.get_config_options(force_reparse=True)
-    options: dict[str, Any] = {"middleware": [Middleware(Guard)]}
+    options: dict[str, Any] = {"middleware": [Middleware(Guard)], "on_script_error": explain}
     sign_in = None
     with suppress(InputError):  # the guard says this as the server starts, with no traceback
         sign_in = settings.sign_in()
