@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from exemplar.errors import InputError
 from exemplar.kinds.base import Examination, Example, Kind
 from exemplar.kinds.columns import REGION
 from exemplar.options import Option
 from exemplar.records import Exhibit, Features, Finding, Flag, Measurement, Preview, References
+
+if TYPE_CHECKING:
+    from exemplar.kinds.wood.method import WoodMethod
 
 SHORTEST_SIDE = 64
 LONGEST_ASPECT = 10
@@ -93,12 +96,13 @@ class Wood(Kind):
     def conclude(self, examination: Examination) -> Sequence[Finding]:
         from exemplar.kinds.wood.conclusions import with_notes
 
-        return [with_notes(finding, examination.references.sources) for finding in examination.findings]
+        sources = examination.references.sources
+        return [with_notes(finding, sources) for finding in self._method(examination).combined(examination)]
 
     def exhibits(self, examination: Examination, index: int) -> list[Exhibit]:
         from exemplar.kinds.wood.exhibits import finding_exhibits
 
-        return finding_exhibits(self.method(examination.method), examination, index)
+        return finding_exhibits(self._method(examination), examination, index)
 
     def overview(self, examination: Examination) -> list[Exhibit]:
         from exemplar.kinds.wood.exhibits import specimen_table
@@ -114,3 +118,6 @@ class Wood(Kind):
         from exemplar.kinds.wood.example import write_example
 
         return write_example(folder)
+
+    def _method(self, examination: Examination) -> "WoodMethod":
+        return cast("WoodMethod", self.method(examination.method))

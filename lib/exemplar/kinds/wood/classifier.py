@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from exemplar.learning.calibration import Scores
+from exemplar.learning.calibration import FEWEST_TRIALS, Scores
 from exemplar.learning.discriminant import Discriminant, Floats, Integers, fit_discriminant
 from exemplar.learning.splits import folds
 from exemplar.records import SEED, Progress, quiet
@@ -34,6 +34,14 @@ class Distances:
         known = np.isfinite(own) & (own > 0) & (self.remainder > 0)
         return float(np.median(own[known]) / np.median(self.remainder[known])) if known.any() else 1e-3
 
+    def foreign(self) -> float | None:
+        """A remainder well beyond those of these images, where there are enough of them to say."""
+        measured = self.remainder[self.remainder > 0]
+        if len(measured) < FEWEST_TRIALS:
+            return None
+        typical, high = np.quantile(measured, [0.5, 0.99])
+        return float(max(2 * high - typical, 2 * typical))
+
     def scores(self, balance: float) -> Scores:
         # The logarithm gives heavy tails: an image far from every species leads for none of them by much.
         whole = self.along + REMAINDER_WORTH * balance * self.remainder[:, None]
@@ -53,6 +61,14 @@ class Classifier:
         scaled, model = features / self.spread, self.discriminant
         axes = np.full(len(scaled), float(model.axes.any(axis=0).sum()))
         return Distances(model.distances(scaled), model.remainder(scaled), axes)
+
+    def bearings(self, features: Floats) -> Floats:
+        """(images, species): the cosine between an image and a species, seen from the middle of the collection.
+
+        Another camera weakens all of a species' traits, which draws an image to the middle but keeps its bearing.
+        """
+        places, means = self.place(features), self.discriminant.means
+        return places @ means.T / (np.outer(np.linalg.norm(places, axis=1), np.linalg.norm(means, axis=1)) + 1e-9)
 
     def direction(self, species: int) -> Floats:
         """The change of features that speaks for one species against the collection as a whole."""
@@ -87,8 +103,7 @@ def species_rounds(classes: Integers) -> list[tuple[Integers, Integers]]:
     """Whole species are left out in turn: a discriminant that has seen one sets it farther off than a stranger."""
     count = int(classes.max()) + 1
     turn = np.random.default_rng(SEED).permutation(count)[classes] % FOLDS
-    rounds = [(np.flatnonzero(turn != each), np.flatnonzero(turn == each)) for each in range(min(count, FOLDS))]
-    return rounds if count > 1 else []
+    return [(np.flatnonzero(turn != each), np.flatnonzero(turn == each)) for each in np.unique(turn) if count > 1]
 
 
 def held_out(

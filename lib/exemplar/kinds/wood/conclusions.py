@@ -1,11 +1,10 @@
 """What a wood finding says beyond the species: its genus or family, the curator's notes, and several images as one."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exemplar.learning.calibration import Calibration, Scores
 from exemplar.records import Finding, Source
@@ -62,54 +61,48 @@ def with_notes(finding: Finding, sources: Mapping[str, Source]) -> Finding:
 
 
 def combine(
+    specimen: str,
     findings: Sequence[Finding],
-    specimens: Sequence[str],
     scores: Scores,
-    usable: NDArray[np.bool_],
+    usable: Sequence[bool],
     judge: Callable[[Sequence[str], Scores], list[Finding]],
 ) -> list[Finding]:
-    """Each finding, with the combined finding of its specimen where that has several images.
+    """The findings of one specimen's images, each with their combined finding.
 
     Images of one piece are not independent evidence, so their scores are averaged and not added, and the average must
     pass the limits for one image.
     """
     assert scores.closeness is not None
-    rows_of = defaultdict(list)
-    for row, specimen in enumerate(specimens):
-        rows_of[specimen].append(row)
-    result = list(findings)
-    for specimen, rows in rows_of.items():
-        if not specimen or len(rows) < 2:
-            continue
-        counted = [row for row in rows if usable[row]]
-        # A stray picture of a label or a ruler is so far from every species that it would decide the average.
-        alike = [row for row in counted if findings[row].verdict != "no match"]
-        counted = alike if 2 * len(alike) > len(counted) else counted
-        if counted:
-            mean = Scores(scores.ranking[counted].mean(axis=0)[None], scores.closeness[counted].mean(axis=0)[None])
-            (whole,) = judge([specimen], mean)
-        else:
-            whole = replace(findings[rows[0]], details={}, statements=())
-        matched = Counter(findings[row].candidates[0].label for row in rows if findings[row].verdict == "match")
-        if len(matched) > 1:
-            tally = ", ".join(f"{label} ({count})" for label, count in matched.most_common())
-            reason = f"Its images match different species: {tally}. Check that they show one piece of wood."
-            whole = Finding(specimen, "inconclusive", reason, whole.candidates)
-        combined = {
-            "specimen": specimen,
-            "images": len(rows),
-            "counted": len(counted),
-            "verdict": whole.verdict,
-            "reason": whole.reason,
-            "candidates": [asdict(each) for each in whole.candidates],
-            **whole.details,
-        }
-        left_out = f" ({len(rows) - len(counted)} left out as unusable or unlike any reference)" * (counted != rows)
-        heading = f"The {len(rows)} images of specimen {specimen} together{left_out}: {whole.verdict}."
-        statement = " ".join((heading, whole.reason, *whole.statements))
-        for row in rows:
-            each = result[row]
-            result[row] = replace(
-                each, details={**each.details, "combined": combined}, statements=(statement, *each.statements)
-            )
-    return result
+    counted = np.flatnonzero(usable).tolist()
+    # A stray picture of a label or a ruler is so far from every species that it would decide the average.
+    alike = [row for row in counted if findings[row].verdict != "no match"]
+    counted = alike if 2 * len(alike) > len(counted) else counted
+    matched = Counter(each.candidates[0].label for each in findings if each.verdict == "match")
+    if counted:
+        mean = Scores(scores.ranking[counted].mean(axis=0)[None], scores.closeness[counted].mean(axis=0)[None])
+        (whole,) = judge([specimen], mean)
+    else:
+        whole = Finding(specimen, "no match", "None of them shows wood like the references'.", findings[0].candidates)
+        if any(each.verdict != "no match" for each in findings):
+            whole = replace(whole, verdict="inconclusive", reason="None of them could be compared.")
+    if len(matched) > 1 or (matched and whole.verdict == "no match"):
+        tally = ", ".join(f"{count} for {label}" for label, count in matched.most_common())
+        reason = f"They disagree (matches: {tally}). Check that they all show one piece of wood."
+        whole = Finding(specimen, "inconclusive", reason, whole.candidates)
+    combined = {
+        "specimen": specimen,
+        "images": len(findings),
+        "counted": len(counted),
+        "verdict": whole.verdict,
+        "reason": whole.reason,
+        "candidates": [asdict(each) for each in whole.candidates],
+        **whole.details,
+    }
+    left_out = len(findings) - len(counted)
+    aside = f" ({left_out} left out as unusable or unlike any reference)" if left_out else ""
+    heading = f"The {len(findings)} images of specimen {specimen} together{aside}: {whole.verdict}."
+    statement = " ".join((heading, whole.reason, *whole.statements))
+    return [
+        replace(each, details={**each.details, "combined": combined}, statements=(statement, *each.statements))
+        for each in findings
+    ]

@@ -12,7 +12,7 @@ from exemplar.kinds.wood.views import even_out, resize
 from exemplar.readers.images import load_image
 from exemplar.records import Measurement
 
-NEIGHBOURS = 2
+NEIGHBOURS = 4
 MOST_PAIRS = 3000  # the most alike, whose pixels are then compared
 SIDE = 192
 FEWEST_POINTS = 8

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from PIL import Image
 
-from exemplar.kinds.base import Examination, Method
+from exemplar.kinds.base import Examination
 from exemplar.kinds.pictures import heat_overlay, side_by_side, to_image
-from exemplar.kinds.wood.method import BLANK, WoodMethod
+from exemplar.kinds.wood.method import WoodMethod, is_blank
 from exemplar.readers.images import load_image
 from exemplar.records import Exhibit, Finding, Measurement
 
@@ -18,8 +18,7 @@ def picture(measurement: Measurement) -> Image.Image:
     return to_image(load_image(measurement, colour=True).pixels)
 
 
-def finding_exhibits(method: Method, examination: Examination, index: int) -> list[Exhibit]:
-    assert isinstance(method, WoodMethod)
+def finding_exhibits(method: WoodMethod, examination: Examination, index: int) -> list[Exhibit]:
     model, measurement, finding = examination.model, examination.questioned[index], examination.findings[index]
     questioned, first = picture(measurement), finding.candidates[0].label
     ids = [each["id"] for each in finding.details["nearest"]]
@@ -34,7 +33,7 @@ def finding_exhibits(method: Method, examination: Examination, index: int) -> li
     warning = " The verdict excludes this species: they are only the least unlike." * (finding.verdict == "no match")
     caption = f"The questioned image and the most alike of {first}, each fitted to one height.{warning}"
     exhibits = [Exhibit("Nearest references", beside([each for each in nearest if each.label == first]), caption)]
-    if measurement.features["contrast"] >= BLANK and len(model["labels"]) > 1:
+    if not is_blank(measurement) and len(model["labels"]) > 1:
         pull = np.maximum(method.drivers(model, measurement, model["labels"].index(first), examination.settings), 0)
         marked = heat_overlay(questioned, pull / (np.quantile(pull, 0.99) or 1))
         caption = (

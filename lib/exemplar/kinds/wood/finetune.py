@@ -30,7 +30,7 @@ class Finetune(WoodMethod):
         "A pretrained vision transformer is trained further on the references, each shrunk to 224 pixels, in colour. "
         "It is slow without a GPU, and starts again whenever the collection changes."
     )
-    citation = "Kılıç (2025), BioResources 20(3), 6394-6405, doi:10.15376/biores.20.3.6394-6405"
+    citation = "Kilic (2025), BioResources 20(3), 6394-6405, doi:10.15376/biores.20.3.6394-6405"
     folds = 1
     options = (
         Option(

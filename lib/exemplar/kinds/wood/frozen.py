@@ -27,6 +27,14 @@ from exemplar.options import Settings
 from exemplar.records import Exhibit, Extractor, Features, Measurement, Model, Progress, References, quiet
 
 EMBEDDING_VERSION = 1  # of views.py and embedding.py
+FOREIGN = (
+    "It differs from the references more than their species differ from each other. It may not show wood, or it was "
+    "prepared or photographed in another way."
+)
+SECOND_LOOK = (
+    "It fits no species, which another camera or magnification can cause. The candidates were therefore ranked "
+    "over a wider range of magnifications, as leads only. Photograph it as the references were, or state both scales."
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,17 @@ class Rehearsal:
     scores: Scores
     strangers: Scores  # each scored without its species
     calibration: Calibration
+    foreign: float | None
+
+
+@dataclass(frozen=True)
+class Look:
+    """How one questioned image compares. One that fits no species at an unknown scale gets a second look."""
+
+    views: NDArray[np.intp]
+    ranking: Floats
+    remainder: float
+    second: bool = False
 
 
 def rehearse(measurements: Sequence[Measurement], progress: Progress = quiet) -> Rehearsal:
@@ -56,7 +75,8 @@ def rehearse(measurements: Sequence[Measurement], progress: Progress = quiet) ->
     balance = known.balance(classes)
     scores, strangers = known.scores(balance), unknown.scores(balance)
     calibration = calibrate(scores, classes, unknown=strangers)
-    return Rehearsal(labels.tolist(), classes, split, band, views, balance, scores, strangers, calibration)
+    foreign = unknown.foreign()
+    return Rehearsal(labels.tolist(), classes, split, band, views, balance, scores, strangers, calibration, foreign)
 
 
 class Frozen(WoodMethod):
@@ -89,6 +109,7 @@ class Frozen(WoodMethod):
             "split": rehearsal.split,
             "band": asdict(rehearsal.band),
             "balance": rehearsal.balance,
+            "foreign": rehearsal.foreign,
             "ids": np.array([each.id for each in measurements]),
             "classes": rehearsal.classes,
             "places": classifier.place(pooled(rehearsal.views)).astype(np.float32),
@@ -96,16 +117,22 @@ class Frozen(WoodMethod):
 
     def score(self, model: Model, questioned: Sequence[Measurement], settings: Settings) -> Scored:
         classifier, band = Classifier.restore(model), Band(**model["band"])
-        features = pooled([each.features["views"][_best_views(model, each)] for each in questioned])
-        scored = Scored(classifier.distances(features).scores(model["balance"]), classifier.place(features))
-        for row, each in enumerate(questioned):
+        looks = [_look(model, each) for each in questioned]
+        ranking = np.array([look.ranking for look in looks])
+        features = pooled([each.features["views"][look.views] for each, look in zip(questioned, looks, strict=True)])
+        scored = Scored(Scores(ranking, ranking), classifier.place(features))
+        for row, (each, look) in enumerate(zip(questioned, looks, strict=True)):
             stated = stated_scale(each)
-            if stated and band.um_per_px:
-                scales = f"{stated:g} micrometres a pixel, against the references' {band.um_per_px:g}"
-                if not band.choices(each):
-                    scored.doubts[row] = f"Its magnification is too far from theirs to compare: it has {scales}."
-                elif stated != band.um_per_px:
+            scales = f"{stated or 0:g} micrometres a pixel, against the references' {band.um_per_px or 0:g}"
+            if band.knows(each) and not band.choices(each):
+                scored.rulings[row] = "inconclusive", f"Its magnification is too far off to compare: it has {scales}."
+            elif model["foreign"] is not None and look.remainder > model["foreign"]:
+                scored.rulings[row] = "no match", FOREIGN
+            elif band.knows(each):
+                if stated != band.um_per_px:
                     scored.statements[row] = f"It has {scales}, and was compared at the magnifications they share."
+            elif look.second:
+                scored.statements[row] = SECOND_LOOK
             elif stated or band.um_per_px:
                 lacking = "the references" if stated else "this image"
                 scored.statements[row] = f"No scale is stated for {lacking}, so a like magnification was assumed."
@@ -115,7 +142,7 @@ class Frozen(WoodMethod):
         from exemplar.kinds.wood.embedding import pull_map
 
         direction = Classifier.restore(model).direction(source)
-        return pull_map(measurement, settings["backbone"], _best_views(model, measurement), direction)
+        return pull_map(measurement, settings["backbone"], _look(model, measurement).views, direction)
 
     def study(self, references: References, settings: Settings, progress: Progress) -> list[Exhibit]:
         from exemplar.kinds.wood.charts import closeness_chart
@@ -130,9 +157,20 @@ def _choices(band: Band, measurement: Measurement) -> list[NDArray[np.intp]]:
     return band.choices(measurement) or [own_views(measurement)]
 
 
-def _best_views(model: Model, measurement: Measurement) -> NDArray[np.intp]:
-    choices = _choices(Band(**model["band"]), measurement)
-    if len(choices) == 1:
-        return choices[0]
-    features = pooled([measurement.features["views"][each] for each in choices])
-    return choices[int(Classifier.restore(model).distances(features).scores(model["balance"]).fit.argmax())]
+def _look(model: Model, measurement: Measurement) -> Look:
+    classifier, band, limits = Classifier.restore(model), Band(**model["band"]), Calibration.restore(model)
+    views = measurement.features["views"]
+    choices = _choices(band, measurement)
+    distances = classifier.distances(pooled([views[each] for each in choices]))
+    scores = distances.scores(model["balance"])
+    best = int(scores.fit.argmax())
+    first = Look(choices[best], scores.ranking[best], float(distances.remainder[best]))
+    if band.knows(measurement) or limits.close is None or limits.far is None or scores.fit[best] >= limits.far:
+        return first
+    # The finest view shows the camera most, and the coarsest ones meet a higher magnification.
+    choices = [first.views[: max(1, len(first.views) - 1)], np.arange(max(1, len(views) - 2))]
+    bearings = classifier.bearings(pooled([views[each] for each in choices]))
+    chosen = int(bearings.max(axis=1).argmax())
+    # The second look reorders the candidates; the best score, which decides the verdict, stays.
+    ranking = bearings[chosen] - bearings[chosen].max() + scores.fit[best]
+    return Look(choices[chosen], ranking, first.remainder, second=True)

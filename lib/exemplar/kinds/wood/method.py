@@ -1,19 +1,21 @@
 """What the two methods share: from scores to findings."""
 
 from abc import abstractmethod
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exemplar.errors import InputError
-from exemplar.kinds.base import Method
+from exemplar.kinds.base import Examination, Method
 from exemplar.kinds.wood.conclusions import combine, with_taxon
 from exemplar.learning.calibration import Calibration, Scores
 from exemplar.options import Settings
-from exemplar.records import Exhibit, Finding, Measurement, Model, References
+from exemplar.records import Exhibit, Finding, Measurement, Model, References, Verdict
 
 NEAREST = (3, 1, 1)  # references shown of the first candidates
 BLANK = 0.004  # contrast, as a share of white: one grey level in 255
@@ -28,7 +30,7 @@ class Scored:
     scores: Scores
     places: NDArray[Any]  # in the space of the model's "places", where near means alike
     statements: dict[int, str] = field(default_factory=dict)  # by row
-    doubts: dict[int, str] = field(default_factory=dict)  # by row: why no verdict can be given
+    rulings: dict[int, tuple[Verdict, str]] = field(default_factory=dict)  # by row: verdicts that overrule the scores
 
 
 class WoodMethod(Method):
@@ -49,30 +51,53 @@ class WoodMethod(Method):
     ) -> list[Finding | InputError]:
         if not questioned:
             return []
-        calibration, labels = Calibration.restore(model), model["labels"]
         scored = self.score(model, questioned, settings)
-
-        def judge(items: Sequence[str], scores: Scores) -> list[Finding]:
-            findings = calibration.findings(items, labels, scores, word="species")
-            return with_taxon(findings, scores, calibration, [references.sources[label] for label in labels])
-
-        findings = judge([each.item for each in questioned], scored.scores)
-        usable = np.ones(len(findings), bool)
-        shared = (UNNAMED_SPECIMENS,) if model["split"] == "measurement" and calibration.sharpness else ()
+        findings = _judge(model, references, [each.item for each in questioned], scored.scores)
+        flattered = model["split"] == "measurement" and Calibration.restore(model).sharpness
+        answers: list[Finding | InputError] = []
         for row, finding in enumerate(findings):
-            if questioned[row].features["contrast"] < BLANK:
-                usable[row] = False
+            if is_blank(questioned[row]):
                 finding = Finding(finding.item, "no match", "The image is blank: it shows no wood.", finding.candidates)
-            elif row in scored.doubts:
-                usable[row] = False
-                finding = Finding(finding.item, "inconclusive", scored.doubts[row], finding.candidates)
-            own = (scored.statements[row],) if row in scored.statements else ()
-            findings[row] = replace(
-                finding,
-                details={**finding.details, "nearest": _nearest(model, scored.places[row], finding)},
-                statements=(*finding.statements, *own, *shared),
+            elif row in scored.rulings:
+                finding = Finding(finding.item, *scored.rulings[row], finding.candidates)
+            statements = (*finding.statements, scored.statements.get(row), UNNAMED_SPECIMENS if flattered else None)
+            details = {**finding.details, "nearest": _nearest(model, scored.places[row], finding)}
+            answers.append(replace(finding, details=details, statements=tuple(filter(None, statements))))
+        return answers
+
+    def combined(self, examination: Examination) -> list[Finding]:
+        """The findings, each with the combined finding of its specimen where that has several images."""
+        model, findings = examination.model, list(examination.findings)
+        sizes = Counter(each.specimen for each in examination.questioned)
+        shared = [n for n, each in enumerate(examination.questioned) if each.specimen and sizes[each.specimen] > 1]
+        if not shared:
+            return findings
+        images = [examination.questioned[index] for index in shared]
+        scored = self.score(model, images, examination.settings)
+        rows_of = defaultdict(list)
+        for row, image in enumerate(images):
+            rows_of[image.specimen].append(row)
+        for specimen, rows in rows_of.items():
+            together = combine(
+                specimen,
+                [findings[shared[row]] for row in rows],
+                scored.scores.rows(rows),
+                [not is_blank(images[row]) and row not in scored.rulings for row in rows],
+                partial(_judge, model, examination.references),
             )
-        return list(combine(findings, [each.specimen for each in questioned], scored.scores, usable, judge))
+            for row, finding in zip(rows, together, strict=True):
+                findings[shared[row]] = finding
+        return findings
+
+
+def is_blank(measurement: Measurement) -> bool:
+    return bool(measurement.features["contrast"] < BLANK)
+
+
+def _judge(model: Model, references: References, items: Sequence[str], scores: Scores) -> list[Finding]:
+    calibration, sources = Calibration.restore(model), references.sources
+    findings = calibration.findings(items, model["labels"], scores, word="species")
+    return with_taxon(findings, scores, calibration, [sources[label] for label in model["labels"]])
 
 
 def _nearest(model: Model, place: NDArray[Any], finding: Finding) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ from exemplar.kinds.wood.classifier import pooled
 from exemplar.kinds.wood.duplicates import near_duplicates
 from exemplar.kinds.wood.exhibits import picture
 from exemplar.kinds.wood.frozen import Rehearsal, rehearse
-from exemplar.kinds.wood.method import BLANK
+from exemplar.kinds.wood.method import is_blank
 from exemplar.records import Exhibit, Flag, Measurement
 
 PAIRS_SHOWN = 6
@@ -17,9 +17,9 @@ UNLIKELY = 0.05  # the probability of its own label, below which an image that f
 
 
 def review(measurements: Sequence[Measurement]) -> tuple[list[Flag], list[Exhibit]]:
-    blank = [each for each in measurements if each.features["contrast"] < BLANK]
+    blank = [each for each in measurements if is_blank(each)]
     flags = [Flag(f"{each.item} is blank.", (each.id,), retire=True) for each in blank]
-    measurements = [each for each in measurements if each.features["contrast"] >= BLANK]
+    measurements = [each for each in measurements if not is_blank(each)]
     if len(measurements) < 2:
         return flags, []
     rehearsal = rehearse(measurements)
@@ -27,7 +27,7 @@ def review(measurements: Sequence[Measurement]) -> tuple[list[Flag], list[Exhibi
     exhibits: list[Exhibit] = []
     for later, earlier in sorted(originals.items()):
         pair = first, copy = measurements[earlier], measurements[later]
-        reason = f"{copy.item} shows the same field of view as {first.item}"
+        reason = f"{copy.item} shows much the same field of view as {first.item}"
         if first.label == copy.label:
             flags.append(Flag(f"{reason}. A repeat adds nothing, and can flatter a validation.", (copy.id,), True))
         else:

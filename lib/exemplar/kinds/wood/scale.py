@@ -23,14 +23,17 @@ class Band:
     field: float  # its short side in pixels, before any cropping
     um_per_px: float | None
 
+    def knows(self, measurement: Measurement) -> bool:
+        """Whether both its scale and the references' are stated."""
+        return bool(self.um_per_px and stated_scale(measurement))
+
     def choices(self, measurement: Measurement) -> list[NDArray[np.intp]]:
         """The views inside the band, for each size that the image's pixels may have; none if it has no such view.
 
         Without a stated scale, an image of another size may show the same field as the references or be cut from
         one like theirs. Both are tried.
         """
-        stated = stated_scale(measurement)
-        if stated and self.um_per_px:
+        if (stated := stated_scale(measurement)) and self.um_per_px:
             offsets = [math.log2(stated / self.um_per_px)]
         else:
             offsets = [math.log2(self.field / float(measurement.features["field"])), 0.0]
@@ -45,8 +48,8 @@ def stated_scale(measurement: Measurement) -> float | None:
 
 
 def own_views(measurement: Measurement) -> NDArray[np.intp]:
-    """The views that suit the image by itself: the finest ones. The coarsest only serves to meet other scales."""
-    return np.arange(1, len(measurement.features["zooms"]))[-MOST_VIEWS:]
+    """The views that suit the image by itself: the finest ones. Its coarser ones only serve to meet other scales."""
+    return np.arange(len(measurement.features["zooms"]))[-MOST_VIEWS:]
 
 
 def common_band(references: Sequence[Measurement]) -> Band:

@@ -1,4 +1,4 @@
-"""The training schedule of Kılıç (2025), doi:10.15376/biores.20.3.6394-6405."""
+"""The training schedule of Kilic (2025), doi:10.15376/biores.20.3.6394-6405."""
 
 import math
 from collections.abc import Callable, Iterator

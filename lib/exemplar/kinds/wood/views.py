@@ -15,11 +15,12 @@ Pixels = NDArray[np.float32]
 
 # The image's short side at each rung, and the angle by which its tiles are turned. The rungs' differences in size and
 # angle show the classifier what to ignore.
-RUNGS = ((84, 0), (140, 90), (224, 0), (364, 45), (574, 110), (924, 160), (1470, 0))
-FEWEST_RUNGS = 4
+RUNGS = ((126, 90), (196, 0), (336, 45), (546, 110), (882, 160), (1428, 0))
+FEWEST_RUNGS = 3
+SPARE_RUNGS = ((56, 90), (84, 0))  # bring a more magnified image down to the references
 ENLARGEMENT = 1.25  # beyond those, a rung may enlarge the image by this much
-WHOLE = 224  # up to this side a rung is seen in one piece
-TILE = 168
+WHOLE = 196  # up to this side a rung is seen in one piece
+TILE = 154
 SPOTS = {  # the tiles' centres, as shares of the room they have
     1: ((0.5, 0.5),),
     2: ((0.0, 0.0), (1.0, 1.0)),
@@ -74,10 +75,11 @@ def lay(grey: Pixels) -> tuple[Pixels, Callable[[Pixels], Pixels]]:
     return np.ascontiguousarray((grey.T if transposed else grey)[flips]), back
 
 
-def cut_views(grey: Pixels) -> list[View]:
+def cut_views(grey: Pixels, *, spare: bool = False) -> list[View]:
     """A view for each rung that the image's size supports, coarsest first."""
     short = min(grey.shape)
     rungs = RUNGS[: max(FEWEST_RUNGS, sum(side <= ENLARGEMENT * short for side, _ in RUNGS))]
+    rungs = SPARE_RUNGS + rungs if spare else rungs
     even = even_out(resize(grey, min(short, rungs[-1][0])))
     return [View(math.log2(short / side), *_cut(resize(even, side), turn, grey.size)) for side, turn in rungs]
 
