@@ -102,10 +102,14 @@ def altered(task: Path, count: int, folder: Path) -> None:
 def trees(side: int, folder: Path) -> None:
     """Eight genera of two species; four of the sixteen are strangers. Three trees are references, two questioned."""
     rng, path = np.random.default_rng(SEED), folder / "section.png"
-    held, known, strangers = [], [], []
+    held: list[Measurement] = []
+    known: list[tuple[Measurement, str]] = []
+    strangers: list[tuple[Measurement, str]] = []
     for genus in range(8):
         bands, rings = rng.choice([0, 150, 300]), rng.choice([0, 1])
-        kin = Anatomy(*rng.uniform((60, 8, 100, 10), (200, 40, 400, 60)), bands, rings)
+        kin = Anatomy(
+            rng.uniform(60, 200), rng.uniform(8, 40), rng.uniform(100, 400), rng.uniform(10, 60), bands, rings
+        )
         for number in (0, 1):
             species, label, stranger = kin.of_a_tree(rng, 0.25), f"{genus}.{number}", genus % 2 and number
             for tree in range(3 if stranger else 0, 5):

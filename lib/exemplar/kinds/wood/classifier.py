@@ -17,6 +17,7 @@ SHRINKAGE = 0.5
 FOLDS = 5
 # All the directions in which species do not differ count together as this many of those in which they do.
 REMAINDER_WORTH = 16
+NO_REMAINDER = 1e-3  # only rounding is left where there are more species than features
 MOST_A_FOLD = 2500  # images that a fold is fitted on
 
 
@@ -31,12 +32,12 @@ class Distances:
     def balance(self, truth: Integers) -> float:
         """The factor that brings the remainder to the size of one direction's distance from the true species."""
         own = self.along[np.arange(len(truth)), truth] / np.maximum(self.axes, 1)
-        known = np.isfinite(own) & (own > 0) & (self.remainder > 0)
+        known = np.isfinite(own) & (own > 0) & (self.remainder > NO_REMAINDER)
         return float(np.median(own[known]) / np.median(self.remainder[known])) if known.any() else 1e-3
 
     def foreign(self) -> float | None:
         """A remainder well beyond those of these images, where there are enough of them to say."""
-        measured = self.remainder[self.remainder > 0]
+        measured = self.remainder[self.remainder > NO_REMAINDER]
         if len(measured) < FEWEST_TRIALS:
             return None
         typical, high = np.quantile(measured, [0.5, 0.99])

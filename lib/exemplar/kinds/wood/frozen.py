@@ -28,8 +28,8 @@ from exemplar.records import Exhibit, Extractor, Features, Measurement, Model, P
 
 EMBEDDING_VERSION = 1  # of views.py and embedding.py
 FOREIGN = (
-    "It differs from the references more than their species differ from each other. It may not show wood, or it was "
-    "prepared or photographed in another way."
+    "It differs from the references more than their species differ from each other. It may be a very different "
+    "timber, it may not show wood, or it may have been prepared or photographed in another way."
 )
 SECOND_LOOK = (
     "It fits no species, which another camera or magnification can cause. The candidates were therefore ranked "
