@@ -89,7 +89,8 @@ def _group(weights: Floats, agree: NDArray[np.int64]) -> NDArray[np.int64]:
     labels = np.zeros(len(weights), np.int64)
     labels[rich] = 1
     if len(rich) > 1:
-        distances = squareform(weights.max() - weights[np.ix_(rich, rich)], checks=False)
+        bounded = np.maximum(weights[np.ix_(rich, rich)], 2 * DIFFERENT)  # so that one pair cannot outvote the rest
+        distances = squareform(weights.max() - bounded, checks=False)
         labels[rich] = fcluster(linkage(distances, "average"), weights.max() - DIFFERENT, "distance")
     members = [rich[labels[rich] == label] for label in range(1, labels.max() + 1)]
     for row in np.flatnonzero(poorer):

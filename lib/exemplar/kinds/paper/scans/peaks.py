@@ -44,7 +44,10 @@ def find_marks(
             return None
         sigma = float(np.sqrt(np.mean(floor / (2 * power) / (2 * np.pi * spectrum.extent_mm) ** 2)))
         peak = Mark(wave, contrast, power / floor, sigma, max(SEPARATION, 2.5 * spectrum.paper.bin.max()))
-        return None if artefacts.explain(peak, marks, foretold=foretold) else _widened(spectrum, peak, power)
+        if artefacts.explain(peak, marks, foretold=foretold):
+            return None
+        peak = _widened(spectrum, peak, power)
+        return None if any(mark.covers(peak.wave) for mark in marks) else peak
 
     for wave, power in zip(peaks, powers, strict=True):
         if len(marks) < MOST_MARKS and (mark := judge(wave, power, foretold=False)):
