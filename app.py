@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from exemplar.resources import ROOT
+from exemplar.resources import page_file
 from exemplar.ui.server import admit, app_options
 from exemplar.ui.text import guarded, style
 
@@ -24,7 +24,7 @@ def main() -> None:
     with guarded():
         admit()
         pages = [
-            st.Page(ROOT / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "home")
+            st.Page(page_file(name), title=title, icon=f":material/{icon}:", default=name == "home")
             for name, (title, icon) in PAGES.items()
         ]
         st.navigation(pages).run()

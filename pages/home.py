@@ -5,6 +5,7 @@ import streamlit as st
 from exemplar.kinds import kind_names, load_kind
 from exemplar.lab import jobs
 from exemplar.lab.examples import example_files, example_name
+from exemplar.resources import page_file
 from exemplar.ui import text
 from exemplar.ui.server import current_lab
 from exemplar.ui.work import finished, restart
@@ -12,7 +13,7 @@ from exemplar.ui.work import finished, restart
 
 def examine_example(kind: str) -> None:
     st.session_state.update({"collection": example_name(kind), "start with": "Example"})
-    st.switch_page("pages/examine.py")
+    st.switch_page(page_file("examine"))
 
 
 lab = current_lab()
@@ -32,7 +33,7 @@ starts = {
 for column, (page, (label, purpose)) in zip(st.columns(3, border=True), starts.items(), strict=True):
     with column:
         if st.button(label, type="primary" if page == "look_up" else "secondary", width="stretch"):
-            st.switch_page(f"pages/{page}.py")
+            st.switch_page(page_file(page))
         text.small(purpose)
 
 text.title("Try a simulated example")
@@ -50,4 +51,4 @@ for name in kind_names():
         restart(lab, "Making the simulated example", "example", "add_example", kind=name)
     with summary:
         text.small(kind.summary)
-st.page_link("pages/library.py", label="Build a collection of your own references", icon=":material/library_books:")
+st.page_link(page_file("library"), label="Build a collection of your own references", icon=":material/library_books:")

@@ -4,3 +4,7 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
 ROOT = _PACKAGE if (_PACKAGE / "db").is_dir() else _PACKAGE.parents[1]
+
+
+def page_file(name: str) -> Path:
+    return ROOT / "pages" / f"{name}.py"

@@ -1,18 +1,21 @@
 import html
 import re
 import time
+from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from exemplar.resources import ROOT
+from exemplar.resources import page_file
+from exemplar.ui.server.guard import Guard
 
 
 class App:
     """A session of the app, with the text of its page."""
 
     def __init__(self, page, **state):
-        self.test = AppTest.from_file(ROOT / "pages" / f"{page}.py", default_timeout=120)
+        self.test = AppTest.from_file(Path(__file__).with_name("shim.py"), default_timeout=120).run()
+        self.test.switch_page(str(page_file(page)))
         for name, value in state.items():
             self.test.session_state[name] = value
         self.run()
@@ -51,5 +54,6 @@ class App:
 
 
 @pytest.fixture
-def app():
+def app(monkeypatch):
+    monkeypatch.setattr(Guard, "standing", True)
     return App

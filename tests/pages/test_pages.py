@@ -12,15 +12,12 @@ PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 def test_every_page_opens_on_a_new_home_without_torch():
     script = f"""
 import sys
-from streamlit.testing.v1 import AppTest
-app = AppTest.from_string("import runpy; runpy.run_path({str(ROOT / "app.py")!r})['main']()", default_timeout=120).run()
-assert not app.exception and app.header[0].value == "Exemplar", app.exception
-for page in {PAGES!r}:
-    app = AppTest.from_file({str(ROOT / "pages")!r} + f"/{{page}}.py", default_timeout=120).run() if page != "home" else app
-    assert not app.exception and app.header, (page, app.exception)
+from tests.pages.conftest import App, Guard
+Guard.standing = True
+assert all(App(page).test.header for page in {PAGES!r})
 assert "torch" not in sys.modules
 """
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=False).returncode == 0
 
 
 def test_look_up_follows_what_is_typed(app):

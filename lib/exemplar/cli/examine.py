@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import exemplar
-from exemplar.cli.output import Row, error_row, json_lines, progress, progress_done, say, show, table
+from exemplar.cli.output import Row, error_row, explain, json_lines, progress, progress_done, say, show, table
 from exemplar.cli.parser import sort_flags
-from exemplar.errors import InputError
+from exemplar.errors import InputError, UnstatedError
 from exemplar.kinds import kind_for, load_kind
 from exemplar.records import Finding
 
@@ -132,7 +132,10 @@ def _examine(given: Namespace, task: Callable[..., Result], **claim: str | None)
     )
     progress_done()
     show_findings(result, given.json)
-    _file(lab, given, result)
+    try:
+        _file(lab, given, result)
+    except UnstatedError as error:  # drawing a case's charts may need a setting
+        raise InputError(explain(error, [option.name for option in options])) from error
     return _status(result)
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 from exemplar.errors import InputError, UnstatedError
@@ -21,9 +21,10 @@ def complain(text: str) -> None:
     print(CONTROLS.sub("\ufffd", text), file=sys.stderr)
 
 
-def explain(error: Exception) -> str:
+def explain(error: Exception, settings: Container[str] = ()) -> str:
     if isinstance(error, UnstatedError) and error.column:
-        return f"{error}. Say which with --set {error.column}={'|'.join(error.choices) or 'VALUE'}"
+        flag = f"--{error.column.replace('_', '-')} " if error.column in settings else f"--set {error.column}="
+        return f"{error}. Say which with {flag}{'|'.join(error.choices) or 'VALUE'}"
     return str(error)
 
 

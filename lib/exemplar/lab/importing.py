@@ -8,7 +8,7 @@ from exemplar.kinds import kind_names, load_kind
 from exemplar.kinds.base import Kind
 from exemplar.lab.home import Lab
 from exemplar.lab.intake import Intake, Paths
-from exemplar.lab.measuring import Item, blame, checked, content_of, extract
+from exemplar.lab.measuring import Item, blame, checked, content_of, extract, in_bulk
 from exemplar.records import Features, Measurement, Progress, Source, quiet
 from exemplar.store import collections, files, measurements, points
 from exemplar.store.collections import Collection
@@ -89,6 +89,7 @@ def kept_columns(collection: Collection) -> dict[str, object]:
     return {name: collection.settings[name] for name in kept if name in collection.settings}
 
 
+@in_bulk()
 def read_references(
     lab: Lab, collection: Collection, paths: Paths, columns: Mapping[str, object]
 ) -> tuple[Intake, list[Measurement]]:
@@ -126,6 +127,7 @@ def all_sound(items: Iterable[Item]) -> list[Measurement]:
     return [item for item in listed if isinstance(item, Measurement)]
 
 
+@in_bulk()
 def make_plan(lab: Lab, name: str, kind: str | None, readings: Sequence[Measurement]) -> Plan:
     with lab.database.connect() as connection:
         collection = target(lab, name, kind)

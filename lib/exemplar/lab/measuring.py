@@ -1,8 +1,9 @@
 """From measurements to their features, on every core or on a cluster."""
 
+import gc
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -20,6 +21,18 @@ Item = Measurement | InputError
 ANSWERS = ("date_order", "decimal_mark", "sheet")  # to a table reader's questions
 GENUINE = Option("genuine", "genuine", choices=("yes", "no"))
 WORKER_BYTES = 2_000_000_000  # the most that describing one file takes
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """While a great many lasting objects are made, the garbage collector would take as long as the work."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
 
 
 def checked(kind: Kind, measurement: Measurement) -> Measurement:

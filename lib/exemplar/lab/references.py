@@ -7,7 +7,7 @@ from functools import cached_property
 from exemplar.errors import ExemplarError, InputError
 from exemplar.kinds import load_kind
 from exemplar.lab.home import Lab, Scratch
-from exemplar.lab.measuring import Rereader, extract
+from exemplar.lab.measuring import Rereader, extract, in_bulk
 from exemplar.records import Extractor, Features, HeldReferences, Measurement, Progress, Source, quiet
 from exemplar.store import collections, features, measurements, points
 from exemplar.store.collections import Collection
@@ -48,12 +48,14 @@ class StoredReferences:
 
     def with_features(self, chosen: Sequence[Measurement]) -> list[Measurement]:
         own = self._features(self._kind.extractor, chosen, reread=True)
-        chosen = [replace(each, features=own[each.content]) for each in chosen]
+        with in_bulk():
+            chosen = [replace(each, features=own[each.content]) for each in chosen]
         if self._extractor is None:
             return chosen
         more = self._features(self._extractor, chosen, reread=False)
         return [replace(each, features={**each.features, **more[each.content]}) for each in chosen]
 
+    @in_bulk()
     def _fetch(self, labels: Iterable[str] | None = None, ids: Iterable[int] | None = None) -> list[Measurement]:
         with self._lab.database.connect() as connection:
             rows = measurements.select(connection, self.collection, labels=labels, ids=ids)
@@ -65,7 +67,8 @@ class StoredReferences:
         wanted = {each.content: each for each in chosen}
         with self._lab.database.connect() as connection:
             stored = features.fetch(connection, extractor.key, wanted)
-        found = {content: features.unpack(packed) for content, packed in stored}
+        with in_bulk():
+            found = {content: features.unpack(packed) for content, packed in stored}
         missing = [each for content, each in wanted.items() if content not in found]
         for file in {file for each in missing for file in each.files.values()}:
             self._lab.originals.require_sound(file)

@@ -5,10 +5,10 @@ import io
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 import polars as pl
 from charset_normalizer import from_bytes
@@ -19,6 +19,7 @@ from exemplar.records import File
 MAX_BYTES = 500_000_000
 MAX_ROWS = 2_000_000
 MAX_CELLS = 100_000_000
+BLOCK_ROWS = 5000
 
 # With every code page allowed, a short Western table is often taken for another alphabet.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1254", "cp949"]
@@ -84,8 +85,9 @@ def _sheets(file: File) -> Iterator[Grid]:
         for name in book.sheet_names:
             sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
             _check_shape(file, sheet.height, sheet.width)
-            if sheet.visible == "visible" and sheet.width:
-                yield _tidy(sheet.to_polars(), name)
+            if sheet.visible == "visible" and sheet.width and sheet.height:
+                cells = sheet.to_polars().select(pl.concat_list(pl.all().cast(pl.String)).explode()).to_series()
+                yield _without_empty_rows(_tidy(cells, sheet.width), name)
     except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
         raise InputError(
             "this is not a workbook that can be read; it may be damaged or encrypted", file.name
@@ -123,23 +125,28 @@ def _delimited(file: File) -> Grid:
     _check_shape(file, text.count("\n"), 1)
     records = _records(text, _separator(text))
     blocks: list[pl.DataFrame] = []
+    height = width = 0
     try:
-        while rows := list(islice(records, 20_000)):
-            width = max(1, *map(len, rows), *(block.width for block in blocks))
-            _check_shape(file, sum(block.height for block in blocks) + len(rows), width)
-            blocks.append(_frame(rows, width))
+        while rows := list(islice(records, BLOCK_ROWS)):
+            height, width = height + len(rows), max(1, width, *map(len, rows))
+            _check_shape(file, height, width)
+            cells = list(chain.from_iterable(row + [""] * (width - len(row)) for row in rows))
+            blocks.append(_tidy(pl.Series(cells, dtype=pl.String), width))
     except csv.Error as error:
-        line = sum(block.height for block in blocks) + 1
-        raise InputError(f"a cell never ends; look for an unclosed quote from row {line} on", file.name) from error
-    return _tidy(pl.concat(blocks, how="diagonal")) if blocks else Grid(pl.DataFrame(), [])
+        cause = f"a cell never ends; look for an unclosed quote from row {height + 1} on"
+        raise InputError(cause, file.name) from error
+    return _without_empty_rows(pl.concat(blocks, how="diagonal")) if blocks else Grid(pl.DataFrame(), [])
 
 
-def _frame(rows: Iterable[list[str]], width: int) -> pl.DataFrame:
-    columns = zip(*(row + [""] * (width - len(row)) for row in rows), strict=True)
-    return pl.DataFrame([pl.Series(f"column_{index}", cells, pl.String) for index, cells in enumerate(columns)])
+def _tidy(cells: pl.Series, width: int) -> pl.DataFrame:
+    """Cells given row by row. They are tidied as one series, since a table of spectra has thousands of columns."""
+    odd = cells.str.contains(r"^['\s]|\s$|[^ -~]").arg_true()
+    # Exports put an apostrophe before what a spreadsheet would run as a formula.
+    mended = cells.gather(odd).str.strip_chars().str.normalize("NFC").str.replace(r"^'('*[-=+@])", "${1}")
+    cells = cells.scatter(odd, mended).replace("", None)
+    return cells.to_frame().unstack(step=width, how="horizontal").rename(lambda name: str(int(name.rpartition("_")[2])))
 
 
-def _tidy(cells: pl.DataFrame, sheet: str = "") -> Grid:
-    cells = cells.select(pl.all().cast(pl.String).str.strip_chars().str.normalize("NFC").replace("", None))
-    kept = cells.with_row_index("line", offset=1).filter(pl.any_horizontal(pl.exclude("line").is_not_null()))
-    return Grid(kept.drop("line"), kept["line"].to_list(), sheet)
+def _without_empty_rows(cells: pl.DataFrame, sheet: str = "") -> Grid:
+    filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+    return Grid(cells.filter(filled), (filled.arg_true() + 1).to_list(), sheet)

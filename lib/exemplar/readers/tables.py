@@ -210,16 +210,14 @@ def _under_header(file: File, grid: Grid, top: int, stated: Mapping[str, str]) -
     columns: dict[str, pl.Series] = {}
     written = []
     for index, (name, header, cells) in enumerate(zip(names, headers, body.get_columns(), strict=True)):
-        filled = cells.is_not_null()
-        if not name and not filled.any():
+        if not name and cells.null_count() == len(cells):
             continue
-        if index > last and not filled.all():  # its cells have probably slipped sideways
-            place = f"row {lines.filter(filled)[0]}"
+        if index > last and cells.null_count():  # its cells have probably slipped sideways
+            place = f"row {lines.filter(cells.is_not_null())[0]}"
             raise InputError("the row has more cells than the table has headings", file.name, place)
         if name in columns:
             raise InputError(f"the heading '{header}' appears twice", file.name, f"row {grid.lines[top]}")
-        # Exports put an apostrophe before what a spreadsheet would run as a formula.
-        columns[name or f"column_{index + 1}"] = cells.str.replace(r"^'('*[-=+@])", "${1}")
+        columns[name or f"column_{index + 1}"] = cells
         written.append(header or "")
     return Table(file, pl.DataFrame(columns), written, lines.to_list(), stated)
 

@@ -31,8 +31,7 @@ class Collection:
     measurements: int = 0
 
 
-def to_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=lambda array: array.tolist())
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=lambda array: array.tolist()).encode
 
 
 def every(connection: Connection) -> list[Collection]:

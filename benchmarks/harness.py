@@ -1,0 +1,153 @@
+"""Clocks, a memory watch, and the app in a real browser on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+import psutil
+from playwright.sync_api import Browser, Page, sync_playwright
+
+EXEMPLAR = [sys.executable, "-m", "exemplar"]
+IDLE = "() => document.querySelector('[data-testid=stApp]')?.getAttribute('data-test-script-state') == 'notRunning'"
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float = 0
+
+    def __str__(self) -> str:
+        took = f"{self.seconds:.1f} s" if self.seconds >= 1 else f"{1000 * self.seconds:.3g} ms"
+        return f"{took}, {self.megabytes:.0f} MB" if self.megabytes else took
+
+
+def row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def heading(*names: str) -> None:
+    print()
+    row(*names)
+    print("|---" * len(names) + "|")
+
+
+def typical(work: Callable[[], object], repeats: int) -> Cost:
+    """The median, after one run to warm up."""
+    work()
+    return Cost(median(watched(work).seconds for _ in range(repeats)))
+
+
+def watched(work: Callable[[], object], pid: int | None = None, *, children: bool = True) -> Cost:
+    """Wall time, and the peak resident memory of a process and its children."""
+    peak, done = [0], threading.Event()
+
+    def sample() -> None:
+        while True:
+            with suppress(psutil.Error):
+                parent = psutil.Process(pid)
+                peak.append(
+                    sum(each.memory_info().rss for each in [parent, *(parent.children(True) if children else [])])
+                )
+            if done.wait(0.05):
+                return
+
+    if pid:
+        threading.Thread(target=sample, daemon=True).start()
+    start = time.perf_counter()
+    work()
+    seconds = time.perf_counter() - start
+    done.set()
+    return Cost(seconds, max(peak) / 1e6)
+
+
+def run(home: Path, *command: object, status: int = 0) -> tuple[Cost, str]:
+    """A whole process, with what it printed."""
+    process = subprocess.Popen(
+        list(map(str, command)),
+        env=os.environ | {"EXEMPLAR_HOME": str(home)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    printed = []
+    cost = watched(lambda: printed.append(process.communicate()[0]), process.pid)
+    assert process.returncode == status, printed
+    return cost, printed[0]
+
+
+def call(home: Path, statement: str, before: str = "") -> Cost:
+    """A statement alone, in a new Python that has `exemplar` and `lab`; the memory is the whole process's."""
+    script = f"import time, exemplar\nlab = exemplar.Lab()\n{before}\nstart = time.perf_counter()\n{statement}\nprint(time.perf_counter() - start)"
+    cost, printed = run(home, sys.executable, "-c", script)
+    return Cost(float(printed.split()[-1]), cost.megabytes)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[rules])
+
+
+class App:
+    """The app on a home, for as long as a `with` block lasts."""
+
+    def __init__(self, browser: Browser, home: Path) -> None:
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            self.port = listener.getsockname()[1]
+        self.browser, self.home, self._pages = browser, home, []
+
+    def __enter__(self) -> "App":
+        command = [*EXEMPLAR, "serve", "--port", str(self.port), "--no-browser"]
+        self.server = subprocess.Popen(
+            command, env=os.environ | {"EXEMPLAR_HOME": str(self.home)}, stdout=subprocess.DEVNULL
+        )
+        while self.server.poll() is None:
+            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+                break
+            time.sleep(0.1)
+        return self
+
+    def __exit__(self, *fault: object) -> None:
+        self.close_pages()
+        self.server.terminate()
+        self.server.wait()
+
+    def open(self, address: str) -> Page:
+        page = self.browser.new_page(viewport={"width": 1280, "height": 1000})
+        self._pages.append(page)
+        page.set_default_timeout(600_000)
+        page.goto(f"http://127.0.0.1:{self.port}/{address}")
+        page.get_by_role("heading").first.wait_for()
+        page.wait_for_function(IDLE)
+        return page
+
+    def close_pages(self) -> None:
+        while self._pages:
+            self._pages.pop().close()
+
+    def timed(self, page: Page, act: Callable[[], object], words: str) -> Cost:
+        """From the user's action until the page shows these words."""
+
+        def work() -> None:
+            act()
+            page.wait_for_function("words => document.body.innerText.includes(words)", arg=words, polling=50)
+
+        return watched(work, self.server.pid)
+
+
+def upload(page: Page, path: Path) -> None:
+    page.locator("input[type=file]").first.set_input_files(path)
+
+
+def click(page: Page, name: str) -> None:
+    page.get_by_role("button", name=name, exact=True).click()
