@@ -12,7 +12,9 @@ def test_the_reference_is_drawn_as_the_sheet_lies(mill, examine, simulate):
     for index, finding in enumerate(found.findings):
         marks, table = finding_exhibits(found, index)
         drawn = {
-            role: np.array([to_points(r["step"], r["angle"]) for r in marks.body.data.values if r["role"] == role])
+            role: np.array(
+                [to_points(r["step"], r["angle"]) for r in marks.body.layer[0].data.values if r["role"] == role]
+            )
             for role in ("Questioned, agrees", "Reference")
         }
         own, theirs = drawn.values()

@@ -1,16 +1,17 @@
 """Why a sheet got its finding: its marks over the best reference, and its manufacturer's timeline."""
 
+import altair as alt
 import numpy as np
 import polars as pl
 
 from exemplar.kinds.base import Examination
 from exemplar.kinds.charts import AGREE, NEUTRAL, QUESTIONED, REFERENCE
-from exemplar.kinds.paper.align import Bools, Waves, from_waves, to_waves
+from exemplar.kinds.paper.align import FAR, Bools, Waves, from_waves, to_waves
 from exemplar.kinds.paper.catalogue import MOST_READINGS, Catalogue
 from exemplar.kinds.paper.dating import chronicle_of
 from exemplar.kinds.paper.differences import MOVED_BINS
 from exemplar.kinds.paper.evidence import Overlay, Patterns, overlay
-from exemplar.kinds.paper.maps import mark_rows, points_by_role
+from exemplar.kinds.paper.maps import ANGLE, STEP, mark_rows, points_by_role
 from exemplar.kinds.paper.marks import BIN, Floats, is_scan, name_mark, to_steps
 from exemplar.kinds.paper.patterns import LEAST_ODDS
 from exemplar.kinds.paper.sheets import Sheets, to_sheets
@@ -47,33 +48,39 @@ def _comparison(sheet: Measurement, references: list[Measurement], catalogue: Ca
     turning = bool(sheets.scanned[0] or pattern.scanned[0])
     their_marks = _as_measured(theirs.marks[best], sheet, sheets, laid, turning=turning)
     lot_marks = _as_measured(pattern.marks[0], sheet, sheets, laid, turning=turning)
-    own, present = sheet.features["points"][sheets.ranks[0] % len(sheet.features["points"])], ~np.isnan(laid.marks[0])
+    own, present = sheet.features["points"][sheets.ranks[0]], ~np.isnan(laid.marks[0])
     agrees = close.any(axis=1)
     floc = present & ~agrees & _like_floc(laid)[0]
     their_floc = ~theirs.close[best].any(axis=1) & _like_floc(theirs)[best]
     own_laid = from_waves(_as_measured(laid.marks[0], sheet, sheets, laid, turning=turning))
+    differs = present & ~agrees & ~floc
+    nearest = np.sqrt(np.where(pattern.seen, laid.gaps[0], FAR).min(axis=1))[differs]
+    offsets = [f"{bins:.1f} bins off" if bins <= MOVED_BINS else "" for bins in nearest]
+    differing = mark_rows(own[differs], role="Questioned, differs", of=sheet.item, offset=offsets)
     rows = [
         *mark_rows(own[floc], role="Floc noise or faint", of=sheet.item),
         *mark_rows(from_waves(their_marks[their_floc & ~np.isnan(their_marks)]), role="Floc noise or faint", of=label),
         *mark_rows(from_waves(their_marks[~their_floc & ~np.isnan(their_marks)]), role="Reference", of=label),
         *mark_rows(own_laid[agrees], role="Questioned, agrees", of=sheet.item),
-        *mark_rows(own[present & ~agrees & ~floc], role="Questioned, differs", of=sheet.item),
+        *differing,
     ]
     roles = {
         "Questioned, agrees": (AGREE, "M-1,0H1M0,-1V1", 170),
         "Questioned, differs": (QUESTIONED, CROSS, 110),
-        "Reference": (REFERENCE, "circle", 220),
+        "Reference": (REFERENCE, "circle", 130),
         "Floc noise or faint": (NEUTRAL, "circle", 12),
     }
     moves = ["mirrored"] * int(laid.mirrored[0] != theirs.mirrored[best]) + ["turned"] * turning
     drawn = f", which is drawn {' and '.join(moves)} to lie as the sheet does" if moves else ""
     caption = (
         f"The sheet's marks over {references[best].item}, the closest reference of {label}{drawn}. "
-        "A mark agrees if it recurs in that lot, although one reading may miss it."
+        "A mark agrees if it recurs in that lot, although one reading may miss it. The symbols are wider "
+        "than the tolerance, so a near miss is labelled with its distance."
     )
-    chart = points_by_role(rows, roles, "of:N").properties(height=340)
+    notes = alt.Chart(alt.InlineData(differing)).mark_text(align="left", dx=11, color=QUESTIONED)
+    chart = points_by_role(rows, roles, "of:N") + notes.encode(x=ANGLE, y=STEP, text="offset:N")
     return (
-        Exhibit(f"The sheet's marks over {label}", chart, caption),
+        Exhibit(f"The sheet's marks over {label}", chart.properties(height=380), caption),
         _table(sheet, sheets, laid, pattern, lot_marks, floc, label),
     )
 
@@ -117,6 +124,8 @@ def _table(
         rows.append((None, "", named(from_waves(lot_marks[target])), None, "Not seen on the sheet"))
     names = {"Rank": pl.Int64, "Sheet": pl.String, "Lot": pl.String, "Apart (bins)": pl.Float64, "Result": pl.String}
     caption = f"The lot's marks are those that recur in {label}, laid as the sheet lies."
-    if not sheets.scanned[0]:
+    if sheets.scanned[0]:
+        caption += " Of a scan with many marks, only the strongest are compared."
+    else:
         caption += " A mark that the sensor listed twice appears once."
     return Exhibit("Mark by mark", pl.DataFrame(rows, schema=names, orient="row"), caption)

@@ -81,7 +81,7 @@ def set_limits(learner: Learner, catalogue: Catalogue) -> Limits:
     if len(known) < FEWEST_TRIALS:
         return Limits()
     limits = Limits(_sharpness(known, truth), trials=len(known))
-    leads = [limits.probabilities(each)[0][0] for each in unknown]
+    leads = [limits.probabilities(each)[0][0] * limits.is_sampled(each) for each in unknown]
     needed = np.quantile(leads, 1 - UNKNOWN_RATE) if leads else 0
     return replace(limits, lead=float(np.clip(needed, limits.lead, STRICTEST_LEAD)))
 
@@ -114,6 +114,7 @@ def to_finding(sheet: Measurement, weighing: Weighing, labels: Sequence[str], li
     )
     details = {
         "marks_agreeing": int(weighing.agreeing[0]),
+        "telling_marks": weighing.telling,
         "indistinguishable": names[: weighing.alike] if weighing.alike > 1 else [],
         "unsampled_probability": round(unsampled, 4) if told else None,
     }
@@ -125,7 +126,9 @@ def to_finding(sheet: Measurement, weighing: Weighing, labels: Sequence[str], li
 
 def _verdict(weighing: Weighing, names: Sequence[str], limits: Limits) -> tuple[Verdict, str]:
     shares, _ = limits.probabilities(weighing)
-    first, marks = names[0], counted(weighing.agreeing[0], "mark")
+    first, marks = names[0], counted(weighing.telling, "telling mark")
+    if common := weighing.agreeing[0] - weighing.telling:
+        marks += f" (and {common} that most lots have)"
     lacks = f"lacks {counted(weighing.stray, 'clear mark')} that the sheet shows"
     if limits.is_excluded(weighing):
         return "no match", (
@@ -137,8 +140,12 @@ def _verdict(weighing: Weighing, names: Sequence[str], limits: Limits) -> tuple[
             "The sheet shares no telling mark with any lot: only marks that most lots have, or floc noise. "
             "Measure another part of the sheet."
         )
-    doubt = "" if limits.is_sampled(weighing) else "The evidence is too slight to rule out a lot that nobody sampled"
-    doubt += f": {first} {lacks}." if doubt and weighing.stray else "." if doubt else ""
+    if limits.is_sampled(weighing):
+        doubt = ""
+    elif weighing.contradicted:
+        doubt = f"The sheet and {first} each have a mark that the other lacks, so it may be from an unsampled lot."
+    else:
+        doubt = "The evidence is too slight to rule out a lot that nobody sampled."
     rivals = [name for name, share in zip(names, shares, strict=True) if share >= RIVAL]
     rivals = [name for name in rivals if name not in names[: weighing.alike]]
     if weighing.alike > 1:
@@ -153,6 +160,7 @@ def _verdict(weighing: Weighing, names: Sequence[str], limits: Limits) -> tuple[
         return "match", _joined(
             f"The sheet shares {marks} with {first}, and no other lot in the collection fits nearly as well. "
             "This points to that lot's forming fabric, which unsampled lots of the same period share.",
+            f"The lot {lacks}, which is too little to outweigh this." * bool(weighing.stray),
             "" if limits.trials else "The references are too few to measure how often such a match is wrong.",
         )
     also = f", but {listed(rivals)} cannot be ruled out." if rivals else "."

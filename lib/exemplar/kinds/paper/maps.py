@@ -67,7 +67,9 @@ def lookup_maps(query: Settings, result: Lookup, index: PointIndex) -> list[Exhi
         | {"role": "Mirrored hit" if row["mirrored"] else "Hit"}
         for row in result.rows[:MOST_HITS]
     ]
-    asked: list[Row] = [{"step": step, "angle": angle, "role": "Query", "lot": "", "rank": ""} for step, angle in marks]
+    asked: list[Row] = [
+        {"step": step, "angle": angle, "role": "Query", "lot": "", "rank": None} for step, angle in marks
+    ]
     roles = {
         "Query": (QUESTIONED, "M-1,0H1M0,-1V1", 200),
         "Hit": (REFERENCE, "circle", 90),

@@ -9,9 +9,10 @@ from exemplar.kinds.paper.align import Bools, Ints, Waves, agreement, both_faces
 from exemplar.kinds.paper.differences import differ
 from exemplar.kinds.paper.evidence import REACH, Noise, Patterns, fabric_density, overlay, relative_score, within
 from exemplar.kinds.paper.marks import Floats
-from exemplar.kinds.paper.sheets import MOST_MARKS, Sheets, pad
+from exemplar.kinds.paper.sheets import Sheets, pad
 
 MOST_PATTERNS = 4  # a lot and instrument
+MOST_MARKS = 16  # a pattern
 LEAST_SHARE = 0.1  # of a lot's readings; a smaller group is taken for strays
 LEAST_ODDS = 3.0  # that a mark is the fabric's and not floc noise
 SEEDS = 6

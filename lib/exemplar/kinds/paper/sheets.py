@@ -11,8 +11,8 @@ from exemplar.kinds.paper.align import Bools, Ints, Waves, squared_gaps, to_wave
 from exemplar.kinds.paper.marks import BIN, Floats, is_scan
 from exemplar.records import Features
 
-MOST_MARKS = 24  # of a scan
-STRONG_MARKS = 6
+MOST_MARKS = 8  # of a scan; the weaker are mostly harmonics, which would count the same evidence many times
+STRONG_MARKS = 5
 SENSOR_BAND = (36.0, 128.0)  # bins: steps from 3.5 to 1 mm
 NEIGHBOURS = 1.6  # bins: a sensor lists one peak twice when it straddles two bins
 STEP_ROUNDING_MM = 0.003  # the standard error of a step printed to two decimals
@@ -55,9 +55,10 @@ def pad(rows: Sequence[NDArray[Any]], fill: complex) -> NDArray[Any]:
 def to_sheets(features: Sequence[Features]) -> Sheets:
     """A reading, its mirror image and any reordering of its ranks give the very same marks."""
     scanned = np.array([is_scan(each) for each in features])
-    kept = [slice(MOST_MARKS if scan else None) for scan in scanned]
-    marks = pad([to_waves(each["points"][part]) for each, part in zip(features, kept, strict=True)], complex(np.nan))
-    sigma = pad([each.get("sigma", np.empty(0))[:MOST_MARKS] for each in features], 0.0) / BIN
+    kept = [_strongest(each["points"]) if is_scan(each) else np.arange(len(each["points"])) for each in features]
+    chosen = list(zip(features, kept, strict=True))
+    marks = pad([to_waves(each["points"][ranks]) for each, ranks in chosen], complex(np.nan))
+    sigma = pad([each["sigma"][ranks] if is_scan(each) else np.empty(0) for each, ranks in chosen], 0.0) / BIN
     variance = np.zeros(marks.shape)
     variance[:, : sigma.shape[1]] = sigma**2
 
@@ -75,7 +76,14 @@ def to_sheets(features: Sequence[Features]) -> Sheets:
     )
     for row in np.flatnonzero(scanned).tolist():
         band[row] = features[row]["band"] / BIN
-    return Sheets(marks, variance, band, scanned, order, face_down[:, 0])
+    return Sheets(marks, variance, band, scanned, np.take_along_axis(pad(kept, 0), order, axis=1), face_down[:, 0])
+
+
+def _strongest(points: Floats) -> Ints:
+    """The ranks of a scan's strongest marks, and of the strongest that a sensor could see too."""
+    radius = np.hypot(*points.T) / BIN
+    sensed = (radius >= SENSOR_BAND[0]) & (radius <= SENSOR_BAND[1])
+    return np.flatnonzero((np.arange(len(points)) < MOST_MARKS) | (sensed & (sensed.cumsum() <= STRONG_MARKS)))
 
 
 def _upper(marks: Waves) -> Waves:

@@ -9,7 +9,7 @@ import numpy as np
 from exemplar.kinds.paper.align import Bools, Ints
 from exemplar.kinds.paper.catalogue import Catalogue
 from exemplar.kinds.paper.differences import differ
-from exemplar.kinds.paper.evidence import overlay, relative_score
+from exemplar.kinds.paper.evidence import Overlay, overlay, relative_score
 from exemplar.kinds.paper.marks import Floats
 from exemplar.kinds.paper.search import SHORTLIST
 from exemplar.kinds.paper.sheets import Sheets
@@ -21,6 +21,9 @@ COUSINS = 0.3  # on a similar fabric
 SIBLINGS = 0.03  # on the same lattice, with one mark elsewhere
 STRANGERS = 0.1  # unrelated
 KEPT = (0.3, 0.9)  # how often a cousin keeps a rare mark, and one that every lot has
+USUAL = 0.75  # the chance of showing, from which a mark's absence is remarkable
+BESIDE = 4.0  # bins
+FEWEST_MARKS = 3  # of a match, the weave mark included
 EXCLUDED = 0.9  # the probability of an unsampled lot at which the verdict is no match
 
 
@@ -36,6 +39,7 @@ class Weighing:
     unsampled_score: float
     telling: int  # of the marks that agree with the best lot, those that most other fabrics lack
     stray: int  # marks too fine for floc noise that the best lot lacks
+    contradicted: bool  # the sheet and the best lot each have a mark that the other lacks
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,8 @@ class Limits:
 
     def is_sampled(self, weighing: Weighing) -> bool:
         """Whether the fit is close enough to take the sheet's fabric for one of the references'."""
-        enough = weighing.telling > 0 and weighing.agreeing[0] >= (2 if self.trials else 3)
-        return bool(enough and self.probabilities(weighing)[1] <= 1 - self.lead)
+        enough = weighing.telling > 0 and weighing.agreeing[0] >= FEWEST_MARKS
+        return bool(enough and not weighing.contradicted and self.probabilities(weighing)[1] <= 1 - self.lead)
 
     def is_excluded(self, weighing: Weighing) -> bool:
         """A sheet that merely lacks marks excludes nothing: it must show marks that the best lot lacks."""
@@ -101,8 +105,16 @@ def weigh(sheet: Sheets, catalogue: Catalogue, rows: Ints | None = None) -> Weig
         alike=int(alike.sum()),
         unsampled_score=float(np.logaddexp.reduce(np.concatenate([cousins, siblings, [strangers]]))),
         telling=int(telling.sum()),
+        contradicted=_contradicts(laid[:1]),
         stray=int((laid.stray[0] > 0.5).sum()),
     )
+
+
+def _contradicts(laid: Overlay) -> bool:
+    """Whether a usual mark of the pattern is missing, and the sheet has one beside it or one far too fine for floc."""
+    missing = (laid.chance[0] >= USUAL) & ~laid.close[0].any(axis=0)
+    beside = (laid.gaps[0][:, missing] <= BESIDE**2).any(axis=1)
+    return bool(missing.any() and (laid.stray[0] > np.where(beside, 0.3, 0.9)).any())
 
 
 def _same_marks(agrees: Bools, telling: Bools) -> Bools:
