@@ -66,6 +66,7 @@ def test_a_bad_log_is_refused(write, text, cause):
         "Well 7\n\nTop (m);Formation\n304,8;Rødby\n609,6;Hod\n",
         "Well,Surface,TVD (m),MD (ft)\nA,Rødby,300,1000\nA,Hod,550,2000\n",
         "name\tdepth\nRødby\t1000 ft\nHod\t609.6m\n",
+        "name,top (ftMD)\nRødby,1000\nHod,2000\nTotal,3000\n",
         "name,depth\n,ft\nRødby,1000\nHod,2000\n",
     ],
 )
@@ -77,6 +78,7 @@ def test_tops_are_read_as_people_write_them(write, text):
     ("text", "cause"),
     [
         ("name,top_m\nTor,3850\nHod,deep\n", "row 3"),
+        ("name,top_m\nTor,about 3850\nHod,4047\n", "row 2"),
         ("name,tvd_m\nTor,3850\n", "measured depth"),
         ("Tor,3850,3700\nHod,4047,3900\n", "unclear"),
         ("well,name,top_m\nA,Tor,3850\nB,Tor,3900\n", "several wells"),

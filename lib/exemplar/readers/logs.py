@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from exemplar.errors import InputError, UnstatedError
 from exemplar.readers.grids import read_grid, read_text
-from exemplar.readers.tables import Table, column_name
+from exemplar.readers.tables import SUMMARIES, Table, column_name
 from exemplar.readers.units import DEEPEST_M, METRES, UNIT, unit_named
 from exemplar.records import File
 
@@ -97,8 +98,9 @@ def read_tops(file: File, *, unit: str = "") -> list[Top]:
     first = next((index for index, row in enumerate(rows) if _names_a_depth(row)), None)
     if first is None:
         raise InputError("no row holds a formation's name and the depth of its top", file.name)
-    above = [row for row in rows[:first] if sum(map(bool, row)) > 1 or any(map(_is_unit, row))]
-    headers = [" ".join(filter(None, cells)) for cells in zip(*above[-2:], strict=True)] or [""] * grid.cells.width
+    above = [index for index, row in enumerate(rows[:first]) if _is_heading(row)][-2:]
+    stacked = zip(*(rows[index] for index in above), strict=True)
+    headers = [" ".join(filter(None, cells)) for cells in stacked] or [""] * grid.cells.width
     names = [column_name(header) for header in headers]
     numeric = [index for index, cell in enumerate(rows[first]) if _is_depth(cell)]
     textual = [index for index, cell in enumerate(rows[first]) if cell and not _is_depth(cell)]
@@ -110,16 +112,18 @@ def read_tops(file: File, *, unit: str = "") -> list[Top]:
         if "well" in header and index != name and len({row[index] for row in rows[first:]} - {None}) > 1:
             raise InputError("the table holds several wells; keep the rows of this one", file.name)
 
+    first = above[-1] + 1 if above else first  # so that a faulty first row is not passed over
     body = grid.cells.slice(first)
     bare = body.select(body[:, depth].str.replace(rf"(?i)\s*{UNIT}$", "").alias("top"))
     table = Table(file, bare, [headers[depth] or "depth"], grid.lines[first:], {})
     values, errors = table.numbers(["top"])
     if errors:
         raise errors[min(errors)]
-    unit = next(filter(None, map(unit_named, names[depth].split("_"))), unit)
+    unit = next(filter(None, (unit_named(word.removesuffix("md")) for word in names[depth].split("_"))), unit)
     tops = []
     for number, (row, value) in enumerate(zip(rows[first:], values[:, 0], strict=True)):
-        if np.isnan(value) or value in NULLS:  # a formation that this well did not meet
+        # A formation that this well did not meet has no depth.
+        if np.isnan(value) or value in NULLS or column_name(row[name] or "") in SUMMARIES:
             continue
         metres = value * _metres(unit_named(row[depth].lstrip("0123456789., ")) or unit, file)
         if not 0 <= metres <= DEEPEST_M:
@@ -140,11 +144,15 @@ def _metres(unit: str, file: File) -> float:
 
 
 def _is_depth(cell: str | None) -> bool:
-    return bool(re.fullmatch(rf"(?i)[-+]?\d[\d.,' \u2019\xa0\u202f]*(e[-+]?\d+)?({UNIT})?", cell or ""))
+    text = unicodedata.normalize("NFKC", cell or "")
+    return bool(re.fullmatch(rf"(?i)[-+]?\d[\d.,' \u2019]*(e[-+]?\d+)?({UNIT})?", text))
 
 
-def _is_unit(cell: str | None) -> bool:
-    return bool(unit_named(column_name(cell or "")))
+def _is_heading(row: tuple[str | None, ...]) -> bool:
+    """A row of headings, or of their units."""
+    names = [column_name(cell) for cell in row if cell]
+    known = any(re.search(r"(^|_)(depth|top|md|tvd\w*|measured|formation|name)(_|$)", name) for name in names)
+    return (known and len(names) > 1) or all(map(unit_named, names))
 
 
 def _names_a_depth(row: tuple[str | None, ...]) -> bool:

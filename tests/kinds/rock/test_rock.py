@@ -141,15 +141,16 @@ def test_the_track_shows_logs_tops_and_several_pieces(well, rng, tmp_path):
     assert "lies in Middle <b>" in track.caption and "corroborates" in track.caption
     assert pictures.body.width <= 1400
     [together] = Rock().overview(examination)
+    assert "2 is piece 2400" in together.caption
     drawn = vl_convert.vegalite_to_svg(together.body.to_dict())
-    for text in ("piece 2450", "piece 2400", "Caliper", "Gamma ray", "Middle &lt;b&gt;", "Casing shoe", "<image"):
+    for text in ("Piece 1", "Piece 2", "Caliper", "Gamma ray", "Middle &lt;b&gt;", "Casing shoe", "<image"):
         assert text in drawn
 
 
 def test_a_change_of_bit_size_is_no_washout():
     depths = np.arange(1000.0, 1400)
     log = Log(depths, {"caliper": Curve("CALI", "in", np.where(depths < 1200, 12.25, 8.5))})
-    assert "no sign of a washout" in washout_statement(log, 1185, 1195)
+    assert "along 0% of this stretch" in washout_statement(log, 1185, 1195)
     assert "no caliper reading" in washout_statement(log, 10, 20)
 
 

@@ -17,6 +17,7 @@ from exemplar.records import Exhibit, Measurement
 
 MOST_LANES = 6
 WASHOUT = 1.1  # times the hole's own size
+WASHED_SHARE = 0.1  # of a stretch
 NEARBY_M = 100
 
 
@@ -54,8 +55,9 @@ def overview_exhibits(method: Method, examination: Examination) -> list[Exhibit]
     placed = [index for index, finding in enumerate(examination.findings) if finding.candidates]
     if len(placed) < 2:
         return []
-    lanes = [_bars(method, examination, index, examination.findings[index].item) for index in placed]
-    caption = "A lane for each piece: the probability of each reference depth, with its 90% intervals shaded."
+    lanes = [_bars(method, examination, index, f"Piece {number}") for number, index in enumerate(placed, 1)]
+    names = "; ".join(f"{number} is {examination.findings[index].item}" for number, index in enumerate(placed, 1))
+    caption = f"The probability of each depth for each piece, with its 90% intervals shaded. Piece {names}."
     if len(lanes) > MOST_LANES:
         total = np.sum([each.values for each in lanes], axis=0)
         lanes = [Bars("Pieces expected", lanes[0].stretches, total, form=".1f")]
@@ -84,9 +86,12 @@ def washout_statement(log: Log, top: float, base: float) -> str:
         # The wider side counts, so that a change of bit size is not taken for a washout.
         sides = readings("caliper", top - NEARBY_M, base), readings("caliper", top, base + NEARBY_M)
         gauge, basis = max(np.quantile(each, 0.25) for each in sides), f"the narrow parts within {NEARBY_M} m"
-    widest = np.quantile(here, 0.9)
-    meaning = "a washout, which corroborates this depth" if widest > WASHOUT * gauge else "no sign of a washout"
-    return f"From {where} the caliper reaches {widest:.3g} {unit}, against {gauge:.3g} for {basis}: {meaning}."
+    share = (here > WASHOUT * gauge).mean()
+    meaning = "a washout, which corroborates this depth" if share >= WASHED_SHARE else "too little to corroborate it"
+    return (
+        f"From {where} the caliper reaches {here.max():.3g} {unit}, against {gauge:.3g} for {basis}. "
+        f"The hole is over a tenth wider than that along {share:.0%} of this stretch: {meaning}."
+    )
 
 
 def _formation(tops: Sequence[Top], depth: float) -> str:

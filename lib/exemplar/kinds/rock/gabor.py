@@ -1,6 +1,7 @@
 """The texture features of Galvis, Corzo and Arguello (2014), doi:10.15446/esrj.v18n2.39716."""
 
 from functools import lru_cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -53,20 +54,19 @@ def gabor_features(tiles: Pixels) -> Pixels:
     shape = count, len(FREQUENCIES), len(ORIENTATIONS)
     moments, pairs = np.empty((*shape, 2)), np.empty((*shape, LEVELS, LEVELS))
     filtered = np.empty((len(ORIENTATIONS), side, side), np.complex64)
-    responses = np.empty((len(ORIENTATIONS), side * side), np.float32)
-    for tile, spectrum in enumerate(fft.fft2(tiles - tiles.mean(axis=(1, 2), keepdims=True))):
-        for frequency, (down, across) in enumerate(_bank(side)):
+    spectra = fft.fft2(tiles - tiles.mean(axis=(1, 2), keepdims=True))
+    for frequency, (down, across) in enumerate(_bank(side)):
+        # Spelled out to the tile's size, since NumPy multiplies whole arrays faster than it broadcasts rows.
+        down, across = down[:, :, None].repeat(side, axis=2), across[:, None].repeat(side, axis=1)
+        for tile, spectrum in enumerate(spectra):
             # A round filter is one along each axis in turn; 120 and 150 degrees share the first with 60 and 30.
-            columns = fft.ifft(np.multiply(spectrum, down[:, :, None], out=filtered[:4]), axis=1, overwrite_x=True)
-            np.multiply(columns[2:0:-1], across[4:, None], out=filtered[4:])
-            np.multiply(columns, across[:4, None], out=filtered[:4])
-            np.abs(fft.ifft(filtered, overwrite_x=True).reshape(responses.shape), out=responses)
-            mean = np.einsum("ij->i", responses).astype(np.float64) / side**2
-            deviation = np.sqrt(np.maximum(np.vecdot(responses, responses) / side**2 - mean**2, 0))
-            moments[tile, frequency] = np.column_stack([mean, deviation])
-            # Just under eight, so that the strongest response falls in the last level.
-            responses *= (LEVELS - 1e-5) / np.maximum(responses.max(axis=1, keepdims=True), 1e-12)
-            pairs[tile, frequency] = _neighbours(responses.astype(np.uint8), side)
+            columns = fft.ifft(np.multiply(spectrum, down, out=filtered[:4]), axis=1, overwrite_x=True)
+            np.multiply(columns[2:0:-1], across[4:], out=filtered[4:])
+            np.multiply(columns, across[:4], out=filtered[:4])
+            for orientation, signed in enumerate(fft.ifft(filtered, overwrite_x=True)):
+                response, at = np.abs(signed), (tile, frequency, orientation)
+                mean, deviation = cv2.meanStdDev(response)
+                moments[at], pairs[at] = (mean.item(), deviation.item()), _neighbours(response)
     features = np.concatenate([moments, _properties(pairs)], axis=-1)
     return features.reshape(count, -1, len(STATISTICS)).astype(np.float32)
 
@@ -85,13 +85,15 @@ def _bank(side: int) -> list[tuple[NDArray[np.complex64], NDArray[np.complex64]]
     return [(spectra(each, np.sin(ORIENTATIONS[:4])), spectra(each, np.cos(ORIENTATIONS))) for each in FREQUENCIES]
 
 
-def _neighbours(levels: NDArray[np.uint8], side: int) -> Pixels:
-    """(n, 8, 8): how often each level lies just left of each other, in flattened tiles."""
-    codes = levels * np.uint8(LEVELS)
-    codes[:, :-1] += levels[:, 1:]
-    codes[:, side - 1 :: side] = LEVELS**2  # the end of a row has no neighbour
-    counts = [cv2.calcHist([each[None]], [0], None, [LEVELS**2], [0, LEVELS**2]) for each in codes]
-    return np.array(counts).reshape(-1, LEVELS, LEVELS)
+def _neighbours(response: Pixels) -> NDArray[Any]:
+    """(8, 8): how often each level lies just left of each other."""
+    # Just under eight, so that the strongest response falls in the last level; less a half, since OpenCV rounds.
+    levels = cv2.convertScaleAbs(response, None, (LEVELS - 1e-4) / max(float(response.max()), 1e-12), -0.5)
+    flat = levels.ravel()
+    codes = flat * np.uint8(LEVELS)
+    codes[:-1] += flat[1:]
+    codes[len(levels) - 1 :: len(levels)] = LEVELS**2  # the end of a row has no neighbour
+    return cv2.calcHist([codes[None]], [0], None, [LEVELS**2], [0, LEVELS**2]).reshape(LEVELS, LEVELS)
 
 
 def _properties(pairs: NDArray[np.float64]) -> NDArray[np.float64]:

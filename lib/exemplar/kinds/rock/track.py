@@ -71,7 +71,7 @@ class Track:
 
     def _y(self, field: str = "depth") -> alt.Y:
         scale = alt.Scale(domain=list(self.span), reverse=True, nice=False, zero=False)
-        return alt.Y(f"{field}:Q", title="Depth (m)", scale=scale, axis=alt.Axis(format="~f"))
+        return alt.Y(f"{field}:Q", title="Depth (m)", scale=scale, axis=alt.Axis(format="~f", grid=False))
 
     def _boxes(self, rows: Rows, **style: Any) -> alt.Chart:
         marks = _chart(rows).mark_rect(clip=True, **style)
