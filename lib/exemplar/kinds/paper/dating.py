@@ -9,13 +9,15 @@ import numpy as np
 from exemplar.kinds.base import Examination
 from exemplar.kinds.paper.align import Bools, Ints
 from exemplar.kinds.paper.catalogue import Catalogue
-from exemplar.kinds.paper.differences import differ
+from exemplar.kinds.paper.differences import could_be_alike, differ
+from exemplar.kinds.paper.evidence import Patterns
 from exemplar.kinds.paper.sheets import to_sheets
 from exemplar.kinds.paper.weighing import Limits, weigh
 from exemplar.kinds.paper.windows import Dating, History, Part, Standing, fitting_parts, judge
 from exemplar.kinds.paper.wording import MOST_NAMED, listed, spelled
 from exemplar.records import Finding, Measurement, Source
 
+STANDINGS = tuple(Standing)
 PLAUSIBLE = 0.005  # the least probability of a lot that the window must cover
 PLAUSIBLE_BY_RANKS = 0.05  # by a method that reads ranks, whose probabilities are flatter
 TWIN_SHARE = 0.25  # of a manufacturer's lots with two patterns, from which its machine is taken for a twin-wire one
@@ -32,6 +34,7 @@ class Chronicle:
         self._lots: dict[str, list[int]] = defaultdict(list)
         for lot, maker in enumerate(self.makers):
             self._lots[maker.casefold()].append(lot)
+        self._patterns: dict[str, Patterns] = {}
         self._compared: dict[tuple[int, str], tuple[Bools, Bools]] = {}
 
     def histories(self, sheet: Measurement, finding: Finding) -> tuple[list[History], bool]:
@@ -54,7 +57,7 @@ class Chronicle:
     def _history(self, maker: str, fitting: Sequence[int], rows: Ints) -> History:
         lots = np.array(self._lots[maker])
         standings = np.where(np.isin(lots, fitting), Standing.FITS, Standing.DIFFERS)
-        for row in rows.tolist():
+        for row in rows.tolist() if any(self.dates[lot] for lot in lots) else ():
             same, undecided = self._compare(row, maker)
             standings = np.maximum(standings, np.where(same, Standing.FITS, undecided))
         standings = np.maximum(standings, self._unread_side(lots))
@@ -62,14 +65,19 @@ class Chronicle:
         return History(
             self.makers[lots[0]],
             dict(zip(labels, (self.dates[lot] for lot in lots), strict=True)),
-            dict(zip(labels, map(Standing, standings.tolist()), strict=True)),
+            dict(zip(labels, (STANDINGS[each] for each in standings.tolist()), strict=True)),
         )
 
     def _compare(self, row: int, maker: str) -> tuple[Bools, Bools]:
         """Which of a manufacturer's lots have this pattern, and which are not known to lack it."""
         if (row, maker) not in self._compared:
             patterns, lots = self.catalogue.patterns, self._lots[maker]
-            theirs = patterns[np.isin(patterns.lot, lots)]
+            if maker not in self._patterns:
+                self._patterns[maker] = patterns[np.isin(patterns.lot, lots)]
+            theirs = self._patterns[maker]
+            kept = could_be_alike(patterns[[row]], theirs)
+            kept[0] = True  # so that there is something to compare
+            theirs = theirs[kept]
             differs, shared = differ(patterns[[row]], theirs)
             same, undecided = theirs.lot[~differs & (shared > 1)], theirs.lot[~differs]
             self._compared[row, maker] = np.isin(lots, same), np.isin(lots, undecided)
@@ -144,7 +152,7 @@ def _dating_statement(dating: Dating, claimed: str, histories: Sequence[History]
     if dating == "possible":
         return f"The claimed date, {date}, is possible: paper with these marks may have existed by then."
     if dating == "predates":
-        opens = min(part.opens or "" for part in parts)
+        opens = min(history.parts[0].opens or "" for history in histories)
         return (
             f"The claimed date, {date}, predates the paper. Every lot sampled up to {spelled(opens)} differs from "
             "this sheet, and its marks first appear after that."

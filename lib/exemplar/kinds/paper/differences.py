@@ -35,15 +35,40 @@ def differ(one: Patterns, others: Patterns) -> tuple[Bools, Ints]:
     paired = (gaps <= MOVED_BINS**2) & (gaps <= gaps.min(axis=2, keepdims=True))
     paired &= gaps <= gaps.min(axis=3, keepdims=True)
     evidence = lacked.sum(axis=1) + lacks.sum(axis=1) + np.where(paired, cost - unpaired, 0).sum(axis=(2, 3))
-    # A scan's many marks include weak ones that come and go, so the limit grows with their number.
-    limit = KNOWN * np.maximum(1, (one.seen.sum() + others.seen.sum(axis=1)) / 12)
     shared = (agreement(faces[..., None], others.marks[:, None, :], reach[..., None]) > 0).sum(axis=2)
-    legible = (one.seen.sum() > 1) & (others.seen.sum(axis=1) > 1)
-    return legible & (evidence.min(axis=0) > limit), shared.max(axis=0)
+    return evidence.min(axis=0) > _limit(one, others), shared.max(axis=0)
+
+
+def could_be_alike(one: Patterns, others: Patterns) -> Bools:
+    """False only for patterns that `differ` would find different, at a fraction of its cost.
+
+    No turn or face brings two marks nearer than the difference of their frequencies, nor, between square readings,
+    than that of their heights.
+    """
+    one, others = _as_seen(one), _as_seen(others)
+    radius, square = np.abs(others.marks), ~(one.scanned | others.scanned)[:, None]
+    lacked, least = _missed(one, others), np.zeros(len(others))
+    for column, (mark, variance) in enumerate(zip(one.marks[0], one.variance[0], strict=True)):
+        gaps = np.maximum((radius - abs(mark)) ** 2, square * (np.abs(others.marks.imag) - abs(mark.imag)) ** 2)
+        cost = gaps / (2 * (others.variance + variance + (DRIFT * abs(mark)) ** 2)) - 0.5
+        least += np.fmin(np.fmin.reduce(cost, axis=1), lacked[:, column])
+    return least <= _limit(one, others)
+
+
+def _limit(one: Patterns, others: Patterns) -> Floats:
+    """The evidence needed. A scan's many marks include weak ones that come and go, so it grows with their number."""
+    own, theirs = one.seen.sum(), others.seen.sum(axis=1)
+    return np.where((own > 1) & (theirs > 1), KNOWN * np.maximum(1, (own + theirs) / 12), np.inf)
 
 
 def _as_seen(patterns: Patterns) -> Patterns:
-    return replace(patterns, marks=np.where(patterns.seen, patterns.marks, np.nan))
+    """Without the marks that the lattice only implies, which come last."""
+    width = slice(max(1, patterns.seen.sum(axis=1).max()))
+    seen = patterns.seen[:, width]
+    marks = np.where(seen, patterns.marks[:, width], np.nan)
+    return replace(
+        patterns, marks=marks, variance=patterns.variance[:, width], chance=patterns.chance[:, width], seen=seen
+    )
 
 
 def _missed(having: Patterns, lacking: Patterns) -> Floats:

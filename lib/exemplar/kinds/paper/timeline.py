@@ -59,7 +59,7 @@ def timeline(history: History, catalogue: Catalogue, claimed: str | None) -> Exh
     high = (min(max(ends), datetime.date.max - margin) + margin).isoformat()
     windows = [
         {"date": max(part.opens or low, low), "until": min(part.closes or high, high)}
-        for part in history.parts()
+        for part in history.parts
         if part.lots and (part.opens or low) < high and (part.closes or high) > low
     ]
 

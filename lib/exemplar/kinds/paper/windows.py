@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from itertools import groupby
 from typing import Literal
 
@@ -35,7 +36,7 @@ class History:
     dates: Mapping[str, str]  # by label; empty text where unknown
     standings: Mapping[str, Standing]
 
-    @property
+    @cached_property
     def covered_from(self) -> str | None:
         return min(filter(None, self.dates.values()), default=None)
 
@@ -44,6 +45,7 @@ class History:
         """Lots without a date that may have the sheet's fabric."""
         return [label for label, date in self.dates.items() if not date and self.standings[label]]
 
+    @cached_property
     def parts(self) -> list[Part]:
         by_date = defaultdict(list)
         for label, date in self.dates.items():
@@ -67,7 +69,7 @@ class History:
         """Paper keeps, so any date from the first opening on is possible."""
         if self.covered_from is None or claimed < self.covered_from:
             return "cannot tell"
-        reached = [part for part in self.parts() if (part.opens or "") <= claimed]
+        reached = [part for part in self.parts if (part.opens or "") <= claimed]
         if any(part.lots for part in reached):
             return "possible"
         return "cannot tell" if reached or self.undated else "predates"
@@ -82,4 +84,4 @@ def judge(histories: Sequence[History], claimed: str, *, sampled: bool) -> Datin
 
 
 def fitting_parts(histories: Iterable[History]) -> list[tuple[str, Part]]:
-    return [(history.manufacturer, part) for history in histories for part in history.parts() if part.lots]
+    return [(history.manufacturer, part) for history in histories for part in history.parts if part.lots]
