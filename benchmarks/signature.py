@@ -43,7 +43,7 @@ def measured(path: Path, columns: dict[str, str]) -> Measurement:
     return replace(given, features=KIND.describe(given))
 
 
-def read_task(task: Path) -> tuple[list[Measurement], list[Measurement]]:
+def read_task(task: Path, most: int | None = None) -> tuple[list[Measurement], list[Measurement]]:
     """References, and questioned signatures with the truth in their `genuine` column, which no method reads."""
 
     def rows(name: str) -> list[dict[str, str]]:
@@ -54,7 +54,8 @@ def read_task(task: Path) -> tuple[list[Measurement], list[Measurement]]:
         columns = {"label": f"{task.name} {row['label']}", "genuine": "yes" if truth == "genuine" else "no"}
         return measured(task / row["file"], columns)
 
-    questioned = [read(row, known["truth"]) for row, known in zip(rows("questioned"), rows("truth"), strict=True)]
+    asked = list(zip(rows("questioned"), rows("truth"), strict=True))[:most]
+    questioned = [read(row, known["truth"]) for row, known in asked]
     return [read(row, "genuine") for row in rows("reference")], questioned
 
 
@@ -126,7 +127,7 @@ ALTERATIONS: dict[str, Callable[[Image.Image], Image.Image]] = {
 
 def robustness(task: Path) -> None:
     """Simulated changes to real signatures, at 300 dpi."""
-    references, questioned = read_task(task)
+    references, questioned = read_task(task, ALTERED)
 
     def altered(originals: Sequence[Measurement], alter: Callable[[Image.Image], Image.Image]) -> list[Finding]:
         with tempfile.TemporaryDirectory() as folder:
@@ -134,9 +135,9 @@ def robustness(task: Path) -> None:
                 alter(Image.open(each.file.path).convert("L")).save(Path(folder, each.item), compress_level=1)
             return examine("strokes", references, [measured(Path(folder, m.item), dict(m.columns)) for m in originals])
 
-    before = examine("strokes", references, questioned[:ALTERED])
+    before = examine("strokes", references, questioned)
     for name, alter in ALTERATIONS.items():
-        pairs = list(zip(before, altered(questioned[:ALTERED], alter), strict=True))
+        pairs = list(zip(before, altered(questioned, alter), strict=True))
         shifts = [after.details["score"] - first.details["score"] for first, after in pairs]
         print(
             f"{task.name:22} {name:18} same verdict {sum(a.verdict == b.verdict for a, b in pairs)} of {len(pairs)}",

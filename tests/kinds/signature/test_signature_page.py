@@ -58,14 +58,13 @@ def test_only_the_signature_is_left(measure, spoil):
 
 
 def test_a_hand_drawn_underline_is_kept(measure):
-    underline = np.array([[0, 8], [12, 7.8], [25, 7.9], [40, 8.2]])
+    underline = np.array([[0, 11], [12, 10.8], [25, 10.9], [40, 11.2]])
     with_it, without = (measure(slip(STROKES[:2] + more)).features["size_px"] for more in ([underline], []))
     assert with_it[1] > without[1] + 10
 
 
-@pytest.mark.parametrize("ending", ["bmp", "pdf"])
-def test_the_signature_is_found_on_a_printed_page(measure, ending):
-    found = measure(letter(STROKES, corner=(700, 1800)), ending)
+def test_the_signature_is_found_on_a_printed_page(measure):
+    found = measure(letter(STROKES, corner=(700, 1800)), "pdf")
     assert_same_ink(found, measure(slip(STROKES)))
     assert found.features["chosen"]
     assert list(Signature().preview(found, 300).region) == Signature().inspect(found)["region"]

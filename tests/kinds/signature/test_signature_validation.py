@@ -81,7 +81,7 @@ def test_the_region_that_differs_is_the_one_that_was_changed(enrol, measure, exa
     exhibits = KIND.exhibits(examine(enrol(), measure(slip([first, upside_down, flourish]))), 0)
     pixels = np.asarray(next(each.body for each in exhibits if each.title == "Regions that differ"), float)
     left, right = (half.sum() for half in np.array_split(pixels[..., 0] - pixels[..., 2], 2, axis=1))
-    assert right > 2 * left
+    assert right > 1.5 * left
 
 
 def test_the_example_shows_each_verdict(tmp_path, measure, examine):

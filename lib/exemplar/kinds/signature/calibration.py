@@ -77,6 +77,6 @@ def scale_for(own: Calibration | None, name: str, writer: Writer) -> tuple[Ratio
         origin = f"{writers} {'writer' if writers == 1 else 'writers'} in this collection"
     else:
         used = _shipped()[name]
-        origin = used["origin"]
+        origin = used["origin"] + ", and not on the known forgeries in this collection" * bool(writer.forged)
     scale = RatioScale(**used["scales"][str(counted(len(writer.genuine)))])
     return scale, f"{used['genuine']:,} genuine signatures and {used['forged']:,} known forgeries of {origin}"

@@ -1,5 +1,7 @@
 """Pictures that show why a signature was or was not found to be like the writer's."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -71,7 +73,7 @@ def _framed(writing: Writing) -> NDArray[np.float32]:
     return cv2.GaussianBlur(np.pad(writing.ink, MARGIN).astype(np.float32), (0, 0), 0.6).astype(np.float32)
 
 
-def _tint(amount: NDArray[np.floating], colour: str) -> NDArray[np.floating]:
+def _tint(amount: NDArray[Any], colour: str) -> NDArray[Any]:
     """White paper under this much of a coloured ink. Multiplying two lays one over the other."""
     return 1 - amount[..., None] * (1 - np.array(ImageColor.getrgb(colour)) / 255)
 
@@ -87,7 +89,7 @@ def _overlaid(questioned: Writing, reference: Writing) -> Image.Image:
     return to_image(_tint(below, REFERENCE) * _tint(above, QUESTIONED))
 
 
-def _differences(writing: Writing, match: Match, typical: NDArray[np.float32]) -> Image.Image:
+def _differences(writing: Writing, match: Match, typical: NDArray[Any]) -> Image.Image:
     ink, (usual, unusual) = _framed(writing), np.percentile(typical, [USUAL, UNUSUAL])
     excess = ((match.costs - usual) / max(unusual - usual, 1e-6)).clip(0, 1)
     heat = np.zeros_like(ink)

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from exemplar.kinds.signature.strokes import Patches, patches, unit
 from exemplar.kinds.signature.writing import Writing
+from exemplar.learning.likelihood import Floats
 
-Costs = NDArray[np.float32]
+Costs = Floats
 
 DISPLACEMENT = 0.09  # the cost of finding a patch's twin one `SIZE` away
 NEAREST_SHARE = 0.4  # of the references; a writer may have more than one way of signing
@@ -45,9 +46,10 @@ class StrokeProfile:
         for one, other in combinations(range(count), 2):
             self._among[one, other], self._among[other, one] = _costs(self._references[one], self._references[other])
         others = [[other for other in range(count) if other != one] for one in range(count)]
-        self._totals = [sum(self._among[one, other] for other in others[one]) for one in range(count)]
-        self._spread, self.own = float(np.log(LEAST_SPREAD)), np.empty(0)
-        self.typical_costs = np.empty(0, np.float32)
+        self._totals = [np.sum([self._among[one, other] for other in others[one]], axis=0) for one in range(count)]
+        self._spread = float(np.log(LEAST_SPREAD))
+        self.own: Floats = np.empty(0)
+        self.typical_costs: Costs = np.empty(0)
         if count > 1:
             held = [self._held_out(one, others[one]) for one in range(count)]
             self._spread = float(np.mean([distance for distance, _ in held]))

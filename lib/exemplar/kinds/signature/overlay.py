@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from exemplar.kinds.signature.writing import Points, Writing, turning
@@ -43,7 +44,7 @@ class _Path:
 _path = lru_cache(maxsize=512)(_Path)
 
 
-def _on_map(points: Points) -> tuple[Points, Points]:
+def _on_map(points: Points) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     pixels = (points * MAP_RADIUS + MAP_SIDE / 2).clip(0, MAP_SIDE - 1).astype(int)
     return pixels[..., 1], pixels[..., 0]
 

@@ -22,7 +22,7 @@ TALLER_THAN_TYPE = 2.3  # handwriting, in heights of a small printed letter
 def without_rules(ink: Mask, *, share: float) -> Mask:
     """Removes ruled lines longer than `share` of the image's side, and keeps the strokes that cross them."""
     across = _without_level_rules(ink, np.zeros_like(ink), share)
-    erased = cv2.dilate(ink - across, square(CORNER))
+    erased = cv2.dilate(ink - across, square(CORNER)).astype(np.uint8)
     return _without_level_rules(across.T.copy(), erased.T, share).T.copy()
 
 
@@ -34,7 +34,7 @@ def _without_level_rules(ink: Mask, ends: Mask, share: float) -> Mask:
     skews = {"min_theta": np.pi / 2 - MOST_SKEW, "max_theta": np.pi / 2 + MOST_SKEW}
     # A line's upper edge is enough to find it, and type has far less edge than ink.
     edges = ink & ~np.pad(ink, ((2, 0), (0, 0)))[:-2]
-    lines = cv2.HoughLines(edges, 2, 1.5 / length, round(0.8 * shortest), **skews)  # type: ignore[call-overload]
+    lines = cv2.HoughLines(edges, 2, 1.5 / length, round(0.8 * shortest), **skews)
     cleared, columns = ink.copy(), np.arange(length)
     for distance, angle in [] if lines is None else lines.reshape(-1, 2)[:MOST_LINES]:
         _erase_rule(cleared, (distance - columns * np.cos(angle)) / np.sin(angle) + 0.5, ends, shortest, long)

@@ -21,7 +21,7 @@ def review(references: References) -> list[Flag]:
             flags.append(Flag(reason, tuple(each.id for each in own)))
             continue
         scores = stroke_profile(writer.writings).own
-        for place in np.flatnonzero(scores < np.median(scores) - STRAY):
+        for place in np.flatnonzero(scores < np.median(scores) - STRAY).tolist():
             stray = writer.genuine[place]
             reason = f"{stray.item} is unlike the other signatures of {label}. Check its writer and its region."
             flags.append(Flag(reason, (stray.id,)))

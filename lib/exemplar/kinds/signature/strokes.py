@@ -44,7 +44,7 @@ def patches(writing: Writing, turn: float) -> Patches:
 
 
 def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    return np.divide(vectors, np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9), dtype=np.float32)
 
 
 def _drawn(points: Points) -> NDArray[np.float32]:

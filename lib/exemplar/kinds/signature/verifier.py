@@ -16,10 +16,12 @@ from exemplar.kinds.signature.strokes import patches
 from exemplar.kinds.signature.wording import ratio_sentence, read_scale, strength, times
 from exemplar.kinds.signature.writers import LEAST_REFERENCES, MOST_REFERENCES, Writer, by_writer, writer_of
 from exemplar.kinds.signature.writing import Writing, is_genuine
+from exemplar.learning.likelihood import Floats, RatioScale
 from exemplar.options import Option, Settings
 from exemplar.records import Finding, Measurement, Model, Progress, References, Verdict
 
 MOST_CALIBRATED_WRITERS = 200
+LEAST_AGREEMENT = 0.25  # log10 ratio of a typical reference against the others; a mix of hands stays below it
 FEWEST_PATCHES = 64  # the simplest signature of the calibration sets has about this many
 
 CALIBRATION = Option(
@@ -122,13 +124,20 @@ class Verifier(Method):
         )
         details = {"score": score, "log10_lr": ratio, "strength": strength(ratio, words), "leans_genuine": ratio > 0}
         finding = Finding(questioned.item, verdict, reason, details=details, statements=(statement,))
-        if verdict == "no match" and len(profile.own) and score > np.percentile(profile.own, 25):
+        if len(profile.own) and _references_disagree(verdict, score, profile.own, scale):
             return _withheld(
                 finding,
-                f"The references of {writer.label} differ from each other as much as this signature differs from "
-                "them. Check that they are all by one writer, in one style, and marked correctly.",
+                f"The references of {writer.label} differ from each other too much to support a verdict. "
+                "Check that they are all by one writer, in one style, and marked correctly.",
             )
         return finding
+
+
+def _references_disagree(verdict: Verdict, score: float, own: Floats, scale: RatioScale) -> bool:
+    """References that do not match each other let a stranger in, and cannot reject what is as near as they are."""
+    if verdict == "match":
+        return bool(scale.log10_lr(own.mean()) < LEAST_AGREEMENT)
+    return verdict == "no match" and bool(score > np.percentile(own, 25))
 
 
 def _withheld(finding: Finding, reason: str) -> Finding:
