@@ -31,7 +31,7 @@ def write_example(folder: Path) -> Example:
     references.mkdir(parents=True, exist_ok=True)
 
     def reading(fabric: int, shown: Floats = SHOWN) -> list[float]:
-        return np.concatenate(simulate_reading(fabrics[fabric], rng, shown=shown)).tolist()
+        return np.concatenate(simulate_reading(fabrics[fabric], rng, shown=shown, floc_power=5)).tolist()
 
     def marks(fabric: int) -> Floats:
         return from_waves(simulate_sheet(fabrics[fabric], rng, spread=0.0015)) * BIN

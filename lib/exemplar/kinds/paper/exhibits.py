@@ -5,12 +5,12 @@ import numpy as np
 import polars as pl
 
 from exemplar.kinds.base import Examination
-from exemplar.kinds.charts import AGREE, NEUTRAL, QUESTIONED, REFERENCE
+from exemplar.kinds.charts import AGREE, NEUTRAL, QUESTIONED, REFERENCE, SERIES
 from exemplar.kinds.paper.align import FAR, Bools, Waves, from_waves, to_waves
 from exemplar.kinds.paper.catalogue import MOST_READINGS, Catalogue
 from exemplar.kinds.paper.dating import chronicle_of
 from exemplar.kinds.paper.differences import MOVED_BINS
-from exemplar.kinds.paper.evidence import Overlay, Patterns, overlay
+from exemplar.kinds.paper.evidence import APART, Overlay, Patterns, overlay
 from exemplar.kinds.paper.maps import ANGLE, STEP, mark_rows, points_by_role
 from exemplar.kinds.paper.marks import BIN, Floats, is_scan, name_mark, to_steps
 from exemplar.kinds.paper.patterns import LEAST_ODDS
@@ -56,7 +56,8 @@ def _comparison(sheet: Measurement, references: list[Measurement], catalogue: Ca
     differs = present & ~agrees & ~floc
     nearest = np.sqrt(np.where(pattern.seen, laid.gaps[0], FAR).min(axis=1))[differs]
     offsets = [f"{bins:.1f} bins off" if bins <= MOVED_BINS else "" for bins in nearest]
-    differing = mark_rows(own[differs], role="Questioned, differs", of=sheet.item, offset=offsets)
+    misses = ["Questioned, near miss" if bins <= APART else "Questioned, differs" for bins in nearest]
+    differing = mark_rows(own[differs], role=misses, of=sheet.item, offset=offsets)
     rows = [
         *mark_rows(own[floc], role="Floc noise or faint", of=sheet.item),
         *mark_rows(from_waves(their_marks[their_floc & ~np.isnan(their_marks)]), role="Floc noise or faint", of=label),
@@ -66,6 +67,7 @@ def _comparison(sheet: Measurement, references: list[Measurement], catalogue: Ca
     ]
     roles = {
         "Questioned, agrees": (AGREE, "M-1,0H1M0,-1V1", 170),
+        "Questioned, near miss": (SERIES[1], "diamond", 60),
         "Questioned, differs": (QUESTIONED, CROSS, 110),
         "Reference": (REFERENCE, "circle", 130),
         "Floc noise or faint": (NEUTRAL, "circle", 12),
@@ -75,7 +77,7 @@ def _comparison(sheet: Measurement, references: list[Measurement], catalogue: Ca
     caption = (
         f"The sheet's marks over {references[best].item}, the closest reference of {label}{drawn}. "
         "A mark agrees if it recurs in that lot, although one reading may miss it. The symbols are wider "
-        "than the tolerance, so a near miss is labelled with its distance."
+        "than the tolerance, so a mark that misses is labelled with its distance."
     )
     notes = alt.Chart(alt.InlineData(differing)).mark_text(align="left", dx=11, color=QUESTIONED)
     chart = points_by_role(rows, roles, "of:N") + notes.encode(x=ANGLE, y=STEP, text="offset:N")
@@ -116,6 +118,8 @@ def _table(
         if close[mark].any():
             apart = round(float(np.sqrt(laid.gaps[0, mark, target])), 1)
             rows.append((*own, named(from_waves(lot_marks[target])), apart, "Agrees"))
+        elif (apart := float(np.sqrt(laid.gaps[0, mark].min()))) <= APART:
+            rows.append((*own, named(from_waves(lot_marks[laid.gaps[0, mark].argmin()])), round(apart, 1), "Near miss"))
         elif not laid.visible[0, mark]:
             rows.append((*own, "", None, "Outside the references' range"))
         else:

@@ -42,8 +42,8 @@ def number_fabrics(labels: Sequence[str], catalogue: Catalogue) -> list[int]:
 def timeline(history: History, catalogue: Catalogue, claimed: str | None) -> Exhibit:
     dates = history.dates
     dated = sorted((label for label in dates if dates[label]), key=lambda label: (dates[label], label))
-    first = next((place for place, label in enumerate(dated) if history.standings[label] == Standing.FITS), 0)
-    start = max(0, min(first - MOST_LOTS // 2, len(dated) - MOST_LOTS))
+    fitting = next((place for place, label in enumerate(dated) if history.standings[label] == Standing.FITS), 0)
+    start = max(0, min(fitting - MOST_LOTS // 2, len(dated) - MOST_LOTS))
     labels = dated[start : start + MOST_LOTS]
     fabrics = [f"Fabric {number}" for number in number_fabrics(labels, catalogue)]
     lots = [
@@ -51,7 +51,11 @@ def timeline(history: History, catalogue: Catalogue, claimed: str | None) -> Exh
         for label, fabric in zip(labels, fabrics, strict=True)
     ]
     runs = [list(run) for _, run in groupby(lots, lambda lot: lot["fabric"])]
-    periods = [{"fabric": run[0]["fabric"], "date": run[0]["date"], "until": run[-1]["date"]} for run in runs]
+    periods = [
+        {"fabric": first["fabric"], "date": first["date"], "until": last["date"]}
+        | {"lots": first["lot"] if first is last else f"{first['lot']} to {last['lot']}"}
+        for first, last in ((run[0], run[-1]) for run in runs)
+    ]
 
     ends = [datetime.date.fromisoformat(day) for day in (lots[0]["date"], lots[-1]["date"], claimed) if day]
     margin = max((max(ends) - min(ends)) / 12, datetime.timedelta(days=30))
@@ -69,16 +73,16 @@ def timeline(history: History, catalogue: Catalogue, claimed: str | None) -> Exh
     y = alt.Y("fabric:N", title=None, scale=alt.Scale(domain=list(dict.fromkeys(fabrics))), axis=alt.Axis(grid=True))
     names, colours, shapes = zip(*STANDINGS.values(), strict=True)
     legend = alt.Legend(title=None, orient="top")
-    points = alt.Chart(alt.InlineData(lots)).encode(x=x, y=y)
+    points, bars = (alt.Chart(alt.InlineData(rows)).encode(x=x, y=y) for rows in (lots, periods))
     layers = [
         alt.Chart(alt.InlineData(windows)).mark_rect(color=AGREE, opacity=0.18).encode(x=x, x2="until:T"),
-        alt.Chart(alt.InlineData(periods)).mark_rule(color=NEUTRAL, strokeWidth=5).encode(x=x, x2="until:T", y=y),
+        bars.mark_rule(color=NEUTRAL, strokeWidth=5).encode(x2="until:T"),
         points.mark_point(filled=True, size=100, opacity=1).encode(
             color=alt.Color("standing:N", scale=alt.Scale(domain=names, range=colours), legend=legend),
             shape=alt.Shape("standing:N", scale=alt.Scale(domain=names, range=shapes), legend=legend),
             tooltip=["lot:N", alt.Tooltip("utcyearmonthdate(date):T", title="date"), "standing:N"],
         ),
-        points.mark_text(dy=-11, fontSize=10, color=NEUTRAL).encode(text="lot:N"),
+        bars.mark_text(dy=-11, fontSize=10, color=NEUTRAL).encode(text="lots:N"),
     ]
     caption = "Each row is a fabric, and a bar joins lots between which it stayed the same. "
     caption += "The shading is the sheet's production window."
