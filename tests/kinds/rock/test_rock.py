@@ -77,7 +77,12 @@ def test_a_larger_photograph_is_compared_at_the_references_scale(well, rng):
 
 def test_one_photograph_a_depth_is_calibrated_on_its_neighbours_and_never_matched(bench, rng):
     beds = {1000 + 5 * step: Bed(2.5 * 1.15**step) for step in range(14)}
-    finding = bench("texture").stock(beds, 1).finding(simulate_rock(beds[1030], rng))
+    sparse = bench("texture").stock(beds, 1)
+    split, trials = Rock().trials(sparse.method, sparse.references, sparse.settings, quiet)
+    values = {each.name: each.value for each in Rock().assess(trials, sparse.references)[0]}
+    assert (split, values["accuracy"]) == ("depth", None)
+    assert 5 <= values["unsampled_error_m"] < 8
+    finding = sparse.finding(simulate_rock(beds[1030], rng))
     assert finding.verdict == "inconclusive"
     assert holds(finding, 1030) and not holds(finding, 1000) and not holds(finding, 1065)
 

@@ -12,11 +12,23 @@ from exemplar.kinds.base import Kind, Method
 from exemplar.kinds.charts import NEUTRAL, REFERENCE
 from exemplar.kinds.rock.depths import reference_depth
 from exemplar.kinds.rock.method import DepthMethod
-from exemplar.kinds.rock.well import Floats, Well, pairs_won
+from exemplar.kinds.rock.well import Floats, Well, depth_folds, pairs_won
 from exemplar.kinds.trials import hold_out
 from exemplar.learning.metrics import Z_95, assess_identification, rate
+from exemplar.learning.splits import Indices, folds, specimen_groups
 from exemplar.options import Settings
-from exemplar.records import Exhibit, Figure, Finding, Measurement, Model, Progress, References, Trial
+from exemplar.records import (
+    Exhibit,
+    Figure,
+    Finding,
+    HeldReferences,
+    Measurement,
+    Model,
+    Progress,
+    References,
+    Trial,
+    quiet,
+)
 
 MOST_POINTS = 3000
 
@@ -29,8 +41,31 @@ def depth_trials(
     measurements = references.select()
     # References come from the cased hole too, so the limits of one examination do not apply.
     settings = {**settings, "casing_shoe": None, "bit": None}
+    well = Well.of(measurements)
+    sources = np.array([well.index[each.label] for each in measurements])
+    if len(well.labels) > 2 and not folds(sources, specimen_groups(measurements)[0], method.folds):
+        return "depth", _neighbour_trials(method, measurements, depth_folds(sources, method.folds), settings, progress)
     paired = _Paired(method, {(each.id, each.item): each.label for each in measurements})
     return hold_out(kind, paired, references, settings, progress)
+
+
+def _neighbour_trials(
+    method: Method,
+    measurements: Sequence[Measurement],
+    rounds: Sequence[tuple[Indices, Indices]],
+    settings: Settings,
+    progress: Progress,
+) -> list[Trial]:
+    """With one photograph a depth, all that can be measured is how near the other depths place it."""
+    trials = []
+    for number, (train, test) in enumerate(rounds):
+        progress(number / len(rounds), f"Round {number + 1} of {len(rounds)}.")
+        training, tested = HeldReferences([measurements[each] for each in train]), [measurements[each] for each in test]
+        answers = method.examine(method.fit(training, settings, quiet), tested, training, settings)
+        for each, answer in zip(tested, answers, strict=True):
+            finding = answer if isinstance(answer, Finding) else Finding(each.item, "inconclusive", answer.cause)
+            trials.append(Trial(each, None, finding))
+    return trials
 
 
 class _Paired(Method):

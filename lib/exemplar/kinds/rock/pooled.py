@@ -9,12 +9,12 @@ from scipy.linalg import solveh_banded
 from exemplar.kinds.rock.method import DepthMethod
 from exemplar.kinds.rock.surface import Surface
 from exemplar.kinds.rock.views import backbone_statistics, cut_views, texture_statistics
-from exemplar.kinds.rock.well import Well
+from exemplar.kinds.rock.well import Well, depth_folds
 from exemplar.learning import weights
 from exemplar.learning.backbone import BACKBONE
 from exemplar.learning.calibration import FEWEST_TRIALS, Calibration, Scores, calibrate, fit_sharpness, softmax
 from exemplar.learning.discriminant import Discriminant, Floats, Integers, fit_discriminant
-from exemplar.learning.splits import Indices, folds
+from exemplar.learning.splits import folds
 from exemplar.options import Settings
 from exemplar.records import SEED, Model, Progress
 
@@ -95,7 +95,7 @@ def _tune(views: Floats, y: Integers, groups: Integers, well: Well, progress: Pr
     # With one specimen a depth, the test is whether its neighbours alone can place it.
     sparse = 2 * sum(len(test) for _, test in rounds) < len(y) and len(well.labels) >= 2 * FEWEST_TRIALS
     if sparse or not rounds:
-        rounds = _depth_folds(y)
+        rounds = depth_folds(y, FOLDS)
     if not rounds:
         return PULLS[0], Calibration()
     rng, held_out, strained, tested = np.random.default_rng(SEED), [], [], []
@@ -139,12 +139,6 @@ def _fit(views: Floats, y: Integers, well: Well) -> tuple[Floats, Discriminant]:
 def _pulled(fitted: Discriminant, y: Integers, well: Well, pull: float) -> Discriminant:
     counts = np.bincount(y, minlength=len(well.labels))
     return replace(fitted, means=smooth_along(fitted.means, counts, well.middles, spacing=well.spacing, pull=pull))
-
-
-def _depth_folds(y: Integers) -> list[tuple[Indices, Indices]]:
-    """Every sixth depth is held out in turn, so that its neighbours stay."""
-    tests = (y % FOLDS == fold for fold in range(FOLDS))
-    return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests if test.any() and not test.all()]
 
 
 def _surprise(scores: Floats, truth: Integers) -> float:

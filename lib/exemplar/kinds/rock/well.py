@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from exemplar.errors import InputError
 from exemplar.kinds.rock.depths import parse_depth, reference_depth
+from exemplar.learning.splits import Indices
 from exemplar.options import Settings
 from exemplar.records import Measurement
 
@@ -94,6 +95,12 @@ def credible(probabilities: Floats) -> NDArray[np.intp]:
     """The fewest sources that hold 90% of the probability."""
     order = np.argsort(-probabilities, kind="stable")
     return order[: np.searchsorted(np.cumsum(probabilities[order]), CREDIBLE) + 1]
+
+
+def depth_folds(sources: NDArray[Any], count: int) -> list[tuple[Indices, Indices]]:
+    """Training and test indices that hold out whole depths, evenly spaced so that their neighbours stay."""
+    tests = (sources % count == fold for fold in range(count))
+    return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests if test.any() and not test.all()]
 
 
 def pairs_won(scores: Floats, truth: NDArray[Any]) -> Floats:
