@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum, Transform, Wave, transform_print
+from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum, Transform, Wave, transform_mask
 
 RIDGE_BINS = 24
 BLOCK_CONTRAST = 0.015  # more than JPEG's blocks ever show
@@ -59,8 +59,8 @@ class Artefacts:
         return float((np.abs(self.spectrum.paper.around(wave, RIDGE_BINS)) * spill)[np.maximum(across, down) > 2].max())
 
     @cached_property
-    def _print(self) -> tuple[Transform, Transform]:
-        return transform_print(self.spectrum.sheet)
+    def _mask(self) -> Transform:
+        return transform_mask(self.spectrum.sheet)
 
     def _is_block(self, peak: Mark, marks: Sequence[Mark]) -> bool:
         """The grid of JPEG's blocks, or a faint copy of a stronger mark about one of the grid's peaks."""
@@ -72,12 +72,9 @@ class Artefacts:
 
     def _is_print(self, wave: Wave, height: float) -> bool:
         """The mask has a peak here too, and a little ink beyond its edge would be enough."""
-        for layer in self._print:
-            near = np.abs(layer.around(wave, 8))
-            share, noise = near[7:10, 7:10].max(), np.median(near)
-            if share > 4.5 * noise and height < HALO_CONTRAST * share * self.spectrum.total_weight:
-                return True
-        return False
+        near = np.abs(self._mask.around(wave, 8))
+        share, noise = near[7:10, 7:10].max(), np.median(near)
+        return bool(share > 4.5 * noise and height < HALO_CONTRAST * share * self.spectrum.total_weight)
 
     def _is_echo(self, wave: Wave, height: float, marks: Sequence[Mark]) -> bool:
         """A mark seen through a regular mask repeats at each of the mask's own wave vectors from it."""
@@ -88,7 +85,7 @@ class Artefacts:
         )
 
     def _share(self, wave: Wave) -> float:
-        return float(max(np.abs(layer.around(wave, 1)).max() for layer in self._print))
+        return float(np.abs(self._mask.around(wave, 1)).max())
 
     def _is_overtone(self, peak: Mark, height: float) -> bool:
         """Lines too faint to mask, as from the back of the sheet, give peaks at multiples of their own frequency."""

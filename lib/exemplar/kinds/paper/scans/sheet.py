@@ -11,6 +11,7 @@ Bytes = NDArray[Any]  # uint8; OpenCV's stubs do not keep the type
 
 CELL_MM = 1.0  # of the coarse grid on which the sheet and the light are found
 LEAST_TEXTURE = 0.006  # of the light, between cells; an empty scanner bed has less, and any paper more
+LEAST_CLOUDINESS = 0.005  # of bright paper in transmitted light
 INK_SPREADS = 3.5  # how far outside the paper's own variation a pixel is taken for ink
 HALO_MM = 0.17  # blur and JPEG ringing reach this far beyond a stroke
 
@@ -59,7 +60,7 @@ def find_sheet(pixels: Bytes, pitch: tuple[float, float], *, whole: bool = False
     depth = cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
     taper = np.sin(np.pi / 2 * np.clip((depth - 0.5) / 4, 0, 1)) ** 2
     inked = (samples[1::2, 1::2] < level - 1.3 * reach)[inside > 0].mean() > 0.003
-    backlit = np.median(level[inside > 0]) < 190 or _spread(means[cells], level, inside) > 0.015
+    backlit = np.median(level[inside > 0]) < 180 or _cloudiness(means[cells], inside) > LEAST_CLOUDINESS
     corner = left * across, top * down
     return Sheet(pixels, pitch, corner, clear, level, taper.astype(np.float32), bool(inked), bool(backlit))
 
@@ -92,6 +93,12 @@ def _spread(samples: Bytes, level: NDArray[np.float32], inside: Bytes) -> float:
     ratios = (samples / level)[inside > 0]
     middle, upper = np.percentile(ratios, [50, 84])
     return float(upper - middle)
+
+
+def _cloudiness(means: Bytes, inside: Bytes) -> float:
+    """How much the brightest cell of each small patch differs from those around it. Ink does not change that cell."""
+    brightest = cv2.dilate(means, np.ones((5, 5), np.uint8))
+    return float(np.median(np.abs(brightest / _blur_within(brightest, inside, 4.0) - 1)[inside > 0]))
 
 
 def _blur_within(values: Bytes, inside: Bytes, sigma: float) -> NDArray[np.float32]:

@@ -80,7 +80,9 @@ class Spectrum:
 
     @cached_property
     def power(self) -> NDArray[np.float32]:
-        return np.abs(self.paper.values) ** 2
+        power = np.square(self.paper.values.real)
+        power += np.square(self.paper.values.imag)
+        return power
 
     @cached_property
     def floor(self) -> NDArray[np.float32]:
@@ -162,20 +164,16 @@ def transform_sheet(sheet: Sheet, highest: float) -> Spectrum:
     return Spectrum(sheet, Transform.of(padded, sheet.pitch, highest), (across, down), spread, weights)
 
 
-def transform_print(sheet: Sheet) -> tuple[Transform, Transform]:
-    """Of the bare paper's outline and of its rim along the ink, as shares of all the bare paper."""
+def transform_mask(sheet: Sheet) -> Transform:
+    """Of the bare paper's outline, as shares of all the bare paper."""
     height, width = sheet.pixels.shape
     factor = 2 if max(sheet.pitch) < 0.1 else 1
     size = width // factor, height // factor
     clear = cv2.resize(sheet.clear * np.uint8(255), size, interpolation=cv2.INTER_AREA)
-    rim = cv2.subtract(clear, cv2.erode(clear, np.ones((3, 3), np.uint8)))
     taper = cv2.resize(sheet.taper / (cv2.mean(clear)[0] * float(sheet.taper.mean()) * clear.size), size)
     padded = np.zeros([side // factor for side in _padded_shape(height, width)], np.float32)
-    transforms = []
-    for layer in (clear, rim):
-        np.multiply(layer, taper, out=padded[: size[1], : size[0]])
-        transforms.append(Transform.of(padded, (sheet.pitch[0] * factor, sheet.pitch[1] * factor)))
-    return transforms[0], transforms[1]
+    np.multiply(clear, taper, out=padded[: size[1], : size[0]])
+    return Transform.of(padded, (sheet.pitch[0] * factor, sheet.pitch[1] * factor))
 
 
 def _padded_shape(height: int, width: int) -> tuple[int, int]:
