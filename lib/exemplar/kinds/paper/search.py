@@ -9,7 +9,7 @@ from exemplar.kinds.paper.marks import Floats
 from exemplar.kinds.paper.sheets import Sheets
 
 SHORTLIST = 64
-VOTE_REACH = 3.0  # standard deviations
+VOTE_REACH = 3.8  # standard deviations; generous, because shrinkage moves all the marks of a sheet together
 TURN_CELLS = 90
 
 
