@@ -72,7 +72,7 @@ def least_cllr(true: Floats, false: Floats) -> float:
     chance = IsotonicRegression().fit_transform(
         np.concatenate([true, false]), np.repeat([1.0, 0.0], sizes), sample_weight=np.repeat(1 / np.array(sizes), sizes)
     )
-    return float(-(np.log2(chance[: len(true)]).mean() + np.log2(1 - chance[len(true) :]).mean()) / 2)
+    return abs(float(np.log2(chance[: len(true)]).mean() + np.log2(1 - chance[len(true) :]).mean())) / 2
 
 
 def error_rates(true: Floats, false: Floats) -> tuple[Floats, Floats]:

@@ -29,6 +29,7 @@ class Signature(Kind):
     )
     source_word = "writer"
     tasks = ("verify",)
+    version = 2
     methods: ClassVar[Mapping[str, str]] = {
         "strokes": "exemplar.kinds.signature.directions:StrokeDirections",
         "harris-knn": "exemplar.kinds.signature.harris:HarrisKnn",

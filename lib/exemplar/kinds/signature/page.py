@@ -15,7 +15,7 @@ from exemplar.records import Features, Measurement
 
 PAGE_SIDE = 2400  # pixels at which a page is searched: about 200 dpi for A4
 LEAST_SIDE, MOST_SIDE = 600, 1600  # between which a signature is measured
-STORED_SIDE = 512
+STORED_SIDE = 560
 SHORTEST_SIGNATURE = 60  # pixels of the original
 SMALLEST_TYPE = 6  # pixels; a row of anything smaller is a dotted line
 DARKEST_PAPER = 0.25  # beside the lightest pixel; a darker ground is a negative
@@ -35,7 +35,7 @@ def describe(measurement: Measurement) -> Features:
     zoom = float(np.clip(max(crop.shape), LEAST_SIDE, MOST_SIDE) / max(crop.shape))
     grey = resized(crop, zoom)
     ink = without_type(without_rules(find_ink(grey), share=0.5))[0]
-    ink = without_specks(_without_cut_letters(ink, np.array(box) != (0, 0, *levels.shape[::-1])))
+    ink = without_specks(_without_edge_scraps(ink, np.array(box) != (0, 0, *levels.shape[::-1])))
     left, top, width, height = cv2.boundingRect(ink)
     if not _has_stroke(ink):
         raise _no_ink(measurement)
@@ -45,10 +45,11 @@ def describe(measurement: Measurement) -> Features:
         raise InputError(cause, measurement.item)
     if ink.mean() > MOST_COVER or np.median(grey[::4, ::4]) < DARKEST_PAPER * grey.max():
         raise InputError("no ink found that looks like dark pen strokes on lighter paper", measurement.item)
-    shrink = STORED_SIDE / max(width, height)
-    stored = resized(ink.astype(np.float32), shrink) > 0.35
+    # Thinning at one size, with smooth edges, makes the centre lines the same at any resolution.
+    sized = np.pad(resized(ink.astype(np.float32), STORED_SIDE / max(width, height)), 2)
+    stored = cv2.GaussianBlur(sized, (0, 0), 0.8) > 0.4
     return {
-        "strokes": ((np.argwhere(skeletonize(ink))[:, ::-1] + 0.5) * shrink).astype(np.float16),
+        "strokes": np.argwhere(skeletonize(stored))[:, ::-1].astype(np.int16),
         "ink": np.packbits(stored),
         "shape": np.array(stored.shape),
         "region": np.array(box),
@@ -63,13 +64,15 @@ def _no_ink(measurement: Measurement) -> InputError:
     return InputError(cause, measurement.item)
 
 
-def _without_cut_letters(ink: Mask, cut: NDArray[np.bool_]) -> Mask:
-    """Drops small pieces at the sides where the region cuts the page (left, top, right, bottom): neighbouring text."""
+def _without_edge_scraps(ink: Mask, cut: NDArray[np.bool_]) -> Mask:
+    """Drops slivers of a line along any side, and bits of text at those (left, top, right, bottom) that are `cut`."""
     _, parts, stats, _ = cv2.connectedComponentsWithStats(ink)
     left, top, width, height = stats[:, :4].T
     touches = np.column_stack([left, top, ink.shape[1] - left - width, ink.shape[0] - top - height]) == 0
     tallest = height[1:].max(initial=0)
-    return kept_parts(parts, ~((touches & cut).any(axis=1) & (height < tallest / 4) & (width < tallest / 2)))
+    letters = (touches & cut).any(axis=1) & (height < tallest / 4) & (width < tallest / 2)
+    slivers = (touches & np.tile(np.column_stack([width < height / 30, height < width / 30]), 2)).any(axis=1)
+    return kept_parts(parts, ~(letters | slivers))
 
 
 def _has_stroke(ink: Mask) -> bool:

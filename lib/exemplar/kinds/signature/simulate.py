@@ -13,7 +13,7 @@ Strokes = list[Floats]  # the points that the pen passes through, in millimetres
 
 BLACK, BLUE, WHITE = (25, 25, 25), (40, 70, 170), (255, 255, 255)
 SLIP_MM = (70, 30)
-OWN_ERROR, IMITATOR_ERROR = 0.28, 0.8  # millimetres
+OWN_ERROR, IMITATOR_ERROR = 0.28, 1.0  # millimetres
 # Turning points of letter-like moves: a loop up, a loop down, a bowl, two arches and a spike.
 MOVES = (
     ((2.2, -5), (1.8, -8), (0.8, -5), (1.8, 0)),

@@ -27,7 +27,7 @@ class Writing:
     @cached_property
     def strokes(self) -> Points:
         """The centre lines, in the pixels of `ink`."""
-        return np.frombuffer(self.packed_strokes, np.float16).reshape(-1, 2).astype(np.float32)
+        return np.frombuffer(self.packed_strokes, np.int16).reshape(-1, 2).astype(np.float32)
 
     @property
     def ink(self) -> NDArray[np.uint8]:
