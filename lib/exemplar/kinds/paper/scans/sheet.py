@@ -56,7 +56,8 @@ def find_sheet(pixels: Bytes, pitch: tuple[float, float], *, whole: bool = False
     brightest = cv2.resize(_to_bytes(level + 1.3 * reach), size)
     halo = [2 * max(1, round(HALO_MM / each)) + 1 for each in pitch]
     clear = cv2.erode(cv2.inRange(pixels, darkest, brightest), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, halo))
-    clear = cv2.bitwise_and(clear, inside.repeat(across, axis=1).repeat(down, axis=0))
+    by_cell = clear.reshape(height, down, -1)
+    np.bitwise_and(by_cell, inside.repeat(across, axis=1)[:, None], out=by_cell)
     depth = cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
     taper = np.sin(np.pi / 2 * np.clip((depth - 0.5) / 4, 0, 1)) ** 2
     inked = (samples[1::2, 1::2] < level - 1.3 * reach)[inside > 0].mean() > 0.003

@@ -145,21 +145,22 @@ def transform_sheet(sheet: Sheet, highest: float) -> Spectrum:
     """
     across, down = (2 * max(1, round(NEIGHBOURHOOD_MM / 2 / each)) + 1 for each in sheet.pitch)
     height, width = sheet.pixels.shape
+    depth = cv2.CV_16U if across * down <= 257 else cv2.CV_32F  # sums in 16 bits are faster, where they fit
     padded = np.zeros(_padded_shape(height, width), np.float32)
     residual = padded[:height, :width]
     cv2.resize(sheet.taper / sheet.light, (width, height), dst=residual)
     for top in range(0, height, STRIP):
         start = max(0, top - down // 2)
         pixels, clear = (each[start : top + STRIP + down // 2] for each in (sheet.pixels, sheet.clear))
-        total, count = (
-            cv2.boxFilter(each, cv2.CV_32F, (across, down), normalize=False) for each in (pixels * clear, clear)
+        total, count = (cv2.boxFilter(each, depth, (across, down), normalize=False) for each in (pixels * clear, clear))
+        differences = cv2.subtract(
+            pixels, np.divide(total, np.maximum(count, 1), dtype=np.float32), mask=clear, dtype=cv2.CV_32F
         )
-        differences = cv2.subtract(pixels, cv2.divide(total, count, dst=total), mask=clear, dtype=cv2.CV_32F)
         residual[top : top + STRIP] *= differences[top - start :][:STRIP]
-    sample = residual[::7, ::7][sheet.clear[::7, ::7] > 0]
+    sample = residual[::11, ::11][sheet.clear[::11, ::11] > 0]
     spread = float(sample.std()) if sample.size else 0.0
     np.clip(residual, -3 * spread, 3 * spread, out=residual)  # specks and faint strokes that the mask let through
-    bare = cv2.resize(sheet.clear * np.uint8(255), sheet.taper.shape[::-1], interpolation=cv2.INTER_AREA)
+    bare = cv2.resize(sheet.clear[::2, ::2] * np.uint8(255), sheet.taper.shape[::-1], interpolation=cv2.INTER_AREA)
     weights = (sheet.taper * bare / 255).astype(np.float32)
     return Spectrum(sheet, Transform.of(padded, sheet.pitch, highest), (across, down), spread, weights)
 
