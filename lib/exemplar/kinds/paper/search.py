@@ -4,12 +4,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exemplar.kinds.paper.align import Ints
-from exemplar.kinds.paper.evidence import TURN_COST, Noise, Patterns, chances, fabric_density, unseen_share
+from exemplar.kinds.paper.evidence import (
+    INSTRUMENT_ERROR,
+    TURN_COST,
+    Noise,
+    Patterns,
+    chances,
+    fabric_density,
+    unseen_share,
+)
 from exemplar.kinds.paper.marks import Floats
 from exemplar.kinds.paper.sheets import Sheets
 
 SHORTLIST = 64
-VOTE_REACH = 3.8  # standard deviations; generous, because shrinkage moves all the marks of a sheet together
+VOTE_REACH = 3.5  # standard deviations; generous, because shrinkage moves all the marks of a sheet together
 TURN_CELLS = 90
 
 
@@ -39,6 +47,7 @@ class MarkIndex:
         square, turned = np.zeros((2, count)), []
         for mark, variance in zip(sheet.marks[0], noise.variance(sheet)[0], strict=True):
             radius, angle = float(abs(mark)), float(np.angle(mark) % np.pi / np.pi)
+            variance += scanned * (INSTRUMENT_ERROR * radius) ** 2
             reach = VOTE_REACH * np.sqrt(variance + self.typical_variance)
             ring = slice(*np.searchsorted(self.radius, [radius - reach, radius + reach]))
             if ring.start == ring.stop:
