@@ -45,7 +45,9 @@ def closeness_chart(known: NDArray[Any], strangers: NDArray[Any], calibration: C
         alt.Chart(table)
         .mark_bar(opacity=0.65)
         .encode(
-            alt.X("from:Q", title="Closeness to the nearest species (minus log squared distance)", bin="binned"),
+            alt.X("from:Q", title="Closeness to the nearest species (minus log squared distance)", bin="binned").axis(
+                tickCount=8
+            ),
             alt.X2("to:Q"),
             alt.Y("images:Q", title="Reference images", stack=None),
             alt.Color("sort:N", legend=LEGEND, scale=alt.Scale(domain=list(sorts), range=[REFERENCE, QUESTIONED])),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -12,8 +13,8 @@ from PIL import Image
 
 from exemplar.errors import InputError
 from exemplar.kinds.pictures import to_image
-from exemplar.kinds.wood.method import Scored, WoodMethod
-from exemplar.learning.calibration import Scores, calibrate
+from exemplar.kinds.wood.method import Scored, WoodMethod, guarded
+from exemplar.learning.calibration import Calibration, Scores, calibrate
 from exemplar.learning.discriminant import source_means
 from exemplar.learning.splits import Indices, folds, specimen_groups
 from exemplar.learning.weights import require_torch
@@ -79,7 +80,7 @@ class Finetune(WoodMethod):
         held_out = np.concatenate([validation, test])
         return {
             **networks.stored(network),
-            **calibrate(_scores(logits, places, means).rows(held_out), classes[held_out]).stored(),
+            **_limits(_scores(logits, places, means).rows(held_out), classes[held_out]).stored(),
             "labels": labels.tolist(),
             "split": split,
             "means": means,
@@ -121,6 +122,13 @@ def three_way_split(classes: Indices, groups: Indices) -> tuple[Indices, Indices
     everything, validation, test = np.arange(len(classes)), parts[0], parts[len(parts) // 2]
     test = test[np.isin(classes[test], np.delete(classes, np.concatenate([validation, test])))]
     return np.setdiff1d(everything, np.concatenate([validation, test])), validation, test
+
+
+def _limits(scores: Scores, truth: Indices) -> Calibration:
+    # The network has seen every species and pushed them apart, so none of them can stand in for a stranger.
+    # Both limits therefore rest on how closely held-out references fit their own.
+    far = calibrate(scores, truth, unknown=scores.rows([])).far
+    return replace(guarded(calibrate(scores, truth), scores, truth), far=far)
 
 
 def _shrunk(measurement: Measurement) -> Image.Image:

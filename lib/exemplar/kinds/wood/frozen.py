@@ -16,7 +16,7 @@ from exemplar.kinds.wood.classifier import (
     species_rounds,
     specimen_rounds,
 )
-from exemplar.kinds.wood.method import Scored, WoodMethod
+from exemplar.kinds.wood.method import Scored, WoodMethod, guarded
 from exemplar.kinds.wood.scale import Band, common_band, own_views, stated_scale
 from exemplar.learning.backbone import BACKBONE
 from exemplar.learning.calibration import Calibration, Scores, calibrate
@@ -74,7 +74,7 @@ def rehearse(measurements: Sequence[Measurement], progress: Progress = quiet) ->
     unknown = held_out(views, classes, species_rounds(classes), lambda done, *text: progress((1 + done) / 2, *text))
     balance = known.balance(classes)
     scores, strangers = known.scores(balance), unknown.scores(balance)
-    calibration = calibrate(scores, classes, unknown=strangers)
+    calibration = guarded(calibrate(scores, classes, unknown=strangers), scores, classes)
     foreign = unknown.foreign()
     return Rehearsal(labels.tolist(), classes, split, band, views, balance, scores, strangers, calibration, foreign)
 

@@ -18,6 +18,7 @@ from exemplar.options import Settings
 from exemplar.records import Exhibit, Finding, Measurement, Model, References, Verdict
 
 NEAREST = (3, 1, 1)  # references shown of the first candidates
+WEAK_SHARE = 0.1
 BLANK = 0.004  # contrast, as a share of white: one grey level in 255
 UNNAMED_SPECIMENS = (
     "The references do not name several specimens for most species, so the limits were set by holding out single "
@@ -88,6 +89,17 @@ class WoodMethod(Method):
             for row, finding in zip(rows, together, strict=True):
                 findings[shared[row]] = finding
         return findings
+
+
+def guarded(calibration: Calibration, held_out: Scores, classes: NDArray[Any]) -> Calibration:
+    """With a match also needing a closer fit than the weakest tenth of the rightly named references.
+
+    A collection holds few examples of a look-alike, so limits set against its own species alone are too easy.
+    """
+    right = held_out.fit[(held_out.best == classes) & np.isfinite(held_out.fit)]
+    if calibration.close is None or not len(right):
+        return calibration
+    return replace(calibration, close=max(calibration.close, float(np.quantile(right, WEAK_SHARE, method="lower"))))
 
 
 def is_blank(measurement: Measurement) -> bool:
