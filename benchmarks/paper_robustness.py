@@ -14,7 +14,7 @@ from exemplar.kinds.paper.dating import chronicle_of
 from exemplar.kinds.paper.lattice import Lattice
 from exemplar.kinds.paper.simulate import simulate_fabric, simulate_scanned, simulate_sensed
 from exemplar.kinds.paper.windows import judge
-from exemplar.records import Features, HeldReferences, Measurement, quiet
+from exemplar.records import Features, Finding, HeldReferences, Measurement, quiet
 
 FIRST_SEED = 100
 SHEETS = 6  # questioned, of each lot
@@ -64,7 +64,7 @@ def trials(design: Design, seed: int) -> Iterator[tuple[bool, bool, bool, bool]]
             truth.append(lot)
     held = HeldReferences(references)
     model = Lattice().fit(held, {}, quiet)
-    findings = Lattice().examine(model, questioned, held, {})
+    findings = [each for each in Lattice().examine(model, questioned, held, {}) if isinstance(each, Finding)]
     chronicle = chronicle_of(Examination("lattice", model, {}, held, questioned, findings))
     for lot, sheet, finding in zip(truth, questioned, findings, strict=True):
         histories, sampled = chronicle.histories(sheet, finding)
