@@ -16,6 +16,8 @@ class StrokeDirections(Verifier):
         "weighs the differences against the writer's own variation. It needs no forgeries and no training."
     )
 
+    version = 2
+
     def profile(self, references: tuple[Writing, ...], settings: Settings) -> StrokeProfile:
         return stroke_profile(references)
 

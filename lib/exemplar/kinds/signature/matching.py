@@ -18,7 +18,7 @@ NEAREST_SHARE = 0.4  # of the references; a writer may have more than one way of
 SPREAD_WEIGHT = 0.6  # a handful of references tells the writer's variation only roughly
 LEAST_SPREAD = 0.28  # that of the steadiest writer calibrated on; below it, the spread counts in full
 TURN_STEP, MOST_TURN = 5, 30  # degrees
-TURN_GAIN = 0.96  # a turn must bring the cost down to this share: slope is a habit too
+TURN_GAIN = 0.94  # a turn must bring the cost down to this share: slope is a habit too
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ class _Path:
 
     def __init__(self, writing: Writing) -> None:
         self.centre = writing.strokes.mean(axis=0)
-        self.radius = float(np.sqrt(writing.strokes.var(axis=0).sum()))
+        self.radius = writing.radius
         self.points = (writing.strokes - self.centre) / self.radius
         self.few = self.points[np.linspace(0, len(self.points) - 1, FITTED_POINTS).astype(int)]
         self.tree = KDTree(self.points, balanced_tree=False)

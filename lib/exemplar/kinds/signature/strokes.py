@@ -12,9 +12,10 @@ from exemplar.kinds.signature.writing import Points, Writing, turning
 SIZE = 47.5  # canvas pixels: the geometric mean of the deviations across and down
 FARTHEST = 4.5  # deviations; stray ink beyond is left off the canvas
 STEP = 8  # canvas pixels between patches
-CELL, CELLS = 11, 4  # a patch is 4 by 4 cells of 11 pixels
+CELL, CELLS = 13, 4  # a patch is 4 by 4 cells of 13 pixels
 DIRECTIONS = 8
 POWER = 0.3  # lets a light stroke count nearly as much as a dense tangle
+SHORTEST_PATH, FEWEST_PATCHES = 4.0, 64  # about one calibration signature in a hundred has less; the path in radii
 BORDER = 2 * CELL + 4
 
 
@@ -32,15 +33,18 @@ def patches(writing: Writing, turn: float) -> Patches:
     points = (writing.strokes - centre) @ turning(turn)
     deviation = points.std(axis=0)
     deviation = np.maximum(deviation, deviation.max() / 20)
-    # Half of a difference in proportions is taken out: writers stretch to fit the space, but imitators do so more.
-    stretch = (2 * deviation[1] / deviation[0]) ** 0.25
-    scale = (SIZE / np.sqrt(deviation.prod()) * np.array([stretch, 1 / stretch])).astype(np.float32)
+    scale = SIZE / float(np.sqrt(deviation.prod()))
     points = points[(np.abs(points) < FARTHEST * deviation).all(axis=1)] * scale
     corner = np.floor(points.min(axis=0) / STEP) * STEP - BORDER
     canvas = _drawn(points - corner)
     places = _along(canvas)
     origins = ((places + corner) / scale) @ turning(-turn) + centre
     return Patches((places + corner) / SIZE, unit(_histograms(canvas, places) ** POWER), origins)
+
+
+def is_simple(writing: Writing) -> bool:
+    """Whether it is hardly more than a line or a ring."""
+    return len(writing.strokes) < SHORTEST_PATH * writing.radius or len(patches(writing, 0).places) < FEWEST_PATCHES
 
 
 def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -53,7 +57,8 @@ def _drawn(points: Points) -> NDArray[np.float32]:
     columns, rows = (2 * points).astype(int).T
     fine[rows, columns] = 255
     pen = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
-    return cv2.resize(cv2.dilate(fine, pen), (width, height), interpolation=cv2.INTER_AREA).astype(np.float32) / 255
+    drawn = cv2.resize(cv2.dilate(fine, pen), (width, height), interpolation=cv2.INTER_AREA)
+    return np.divide(drawn, 255, dtype=np.float32)
 
 
 def _along(canvas: NDArray[np.float32]) -> Points:

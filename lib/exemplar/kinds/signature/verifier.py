@@ -12,7 +12,7 @@ from exemplar.errors import InputError
 from exemplar.kinds.base import Method
 from exemplar.kinds.signature.calibration import LEAST_SCORES, Profile, calibrate, counted, scale_for
 from exemplar.kinds.signature.overlay import best_overlay
-from exemplar.kinds.signature.strokes import patches
+from exemplar.kinds.signature.strokes import is_simple
 from exemplar.kinds.signature.wording import ratio_sentence, read_scale, strength, times
 from exemplar.kinds.signature.writers import LEAST_REFERENCES, MOST_REFERENCES, Writer, by_writer, writer_of
 from exemplar.kinds.signature.writing import Writing, is_genuine
@@ -22,7 +22,6 @@ from exemplar.records import Finding, Measurement, Model, Progress, References, 
 
 MOST_CALIBRATED_WRITERS = 200
 LEAST_AGREEMENT = 0.25  # log10 ratio of a typical reference against the others; a mix of hands stays below it
-FEWEST_PATCHES = 64  # the simplest signature of the calibration sets has about this many
 
 CALIBRATION = Option(
     "calibration",
@@ -95,11 +94,11 @@ class Verifier(Method):
                 f"{writer.label} has only {count} distinct genuine {'reference' if count == 1 else 'references'}. "
                 f"At least {LEAST_REFERENCES} are needed to know how the writer varies, and eight are better.",
             )
-        elif finding.verdict == "match" and len(patches(writing, 0).places) < FEWEST_PATCHES:
+        elif finding.verdict == "match" and is_simple(writing):
             finding = _withheld(
                 finding,
                 "The signature is like the references, but it has so few strokes that another person could have "
-                "made it as well. The calibration holds none as simple.",
+                "made it as well. The calibration does not cover signatures so simple.",
             )
         details = {"label": writer.label, "references": count, "copy_of": copied, **finding.details}
         return replace(finding, details=details, statements=(*finding.statements, *_notes(questioned, writer)))

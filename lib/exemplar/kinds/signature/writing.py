@@ -29,6 +29,11 @@ class Writing:
         """The centre lines, in the pixels of `ink`."""
         return np.frombuffer(self.packed_strokes, np.int16).reshape(-1, 2).astype(np.float32)
 
+    @cached_property
+    def radius(self) -> float:
+        """The root-mean-square distance of the centre lines from their centre."""
+        return float(np.sqrt(self.strokes.var(axis=0).sum()))
+
     @property
     def ink(self) -> NDArray[np.uint8]:
         bits = np.unpackbits(np.frombuffer(self.packed_ink, np.uint8), count=self.shape[0] * self.shape[1])
