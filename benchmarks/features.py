@@ -13,11 +13,13 @@ BARE_LOAD = "import duckdb; duckdb.connect('{0}.db').execute(\"CREATE TABLE t AS
 FILTER_SET_UP = """import polars as pl, numpy as np
 wide = pl.read_csv('{table}')
 marks = pl.concat(wide.select('label', step=f'step_{{n}}', angle=f'angle_{{n}}') for n in range(1, 11))
-marks = marks.select('label', x=pl.col('angle').radians().cos() / pl.col('step'), y=pl.col('angle').radians().sin() / pl.col('step'))
+marks = marks.select('label', x=pl.col('angle').radians().cos() / pl.col('step'),
+    y=pl.col('angle').radians().sin() / pl.col('step'))
 x, y = np.cos(np.radians({angle})) / {step}, np.sin(np.radians({angle})) / {step}"""
 FILTER = """marks.lazy().with_columns(d=((pl.col('x').abs() - abs(x)) ** 2 + (pl.col('y') - y) ** 2).sqrt()).filter(
     pl.col('d') <= 1.5 / 128).group_by('label').agg(pl.col('d').min()).sort('d').collect().rows()"""
-PEAKS = f"""import sys, io, pathlib, pypdfium2; sys.path.insert(0, {str(BENCHMARKS)!r}); from paper_scans import baseline
+PEAKS = f"""import sys, pypdfium2; sys.path.insert(0, {str(BENCHMARKS)!r})
+from paper_scans import baseline
 for page in pypdfium2.PdfDocument('{{0}}'):
     next(page.get_objects()).get_bitmap().to_pil().save('{{0}}.tif', dpi=(200, 200)); baseline('{{0}}.tif')"""
 

@@ -86,7 +86,8 @@ def run(home: Path, *command: object, status: int = 0) -> tuple[Cost, str]:
 
 def call(home: Path, statement: str, before: str = "") -> Cost:
     """A statement alone, in a new Python that has `exemplar` and `lab`; the memory is the whole process's."""
-    script = f"import time, exemplar\nlab = exemplar.Lab()\n{before}\nstart = time.perf_counter()\n{statement}\nprint(time.perf_counter() - start)"
+    set_up = ["import time, exemplar", "lab = exemplar.Lab()", before, "start = time.perf_counter()"]
+    script = "\n".join([*set_up, statement, "print(time.perf_counter() - start)"])
     cost, printed = run(home, sys.executable, "-c", script)
     return Cost(float(printed.split()[-1]), cost.megabytes)
 

@@ -75,7 +75,7 @@ def test_a_case_is_reproduced_and_signed_off(app, lots, sheet):
     page = app("cases").click("Reproduce").wait_for("the finding agrees")
     assert "second person" in page.click("Sign off").text
     page.widget("text_input", "Reviewer's name").set_value("Lee")
-    assert "Signed off. Last change" in page.click("Sign off").text
+    assert "Signed off. Last changed" in page.click("Sign off").text
 
 
 def test_a_kind_from_another_package_runs_through_the_pages(app, lab, toy, write):

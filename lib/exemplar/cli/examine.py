@@ -60,7 +60,7 @@ def compare(given: Namespace) -> int:
     errors = iter(result.errors)
     pages = zip(finding.details["pages"], result.questioned, strict=True)
     rows = [{**error_row(next(errors)), **row} if "error" in page.columns else row for row, page in pages]
-    show(rows, given.json)
+    show(rows if given.json else finding.details["pages"], given.json)
     if not given.json:
         say("\n".join(["", finding.reason, *finding.statements]))
     _file(lab, given, result)

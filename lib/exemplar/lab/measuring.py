@@ -62,8 +62,10 @@ def blame(measurement: Measurement, cause: str) -> InputError:
 
 
 def reading_columns(kind: Kind, measurement: Measurement) -> list[tuple[str, str]]:
+    """Those that change how it is read. One that states its default changes nothing."""
+    stated = ((each, measurement.columns[each.name]) for each in kind.columns if each.name in measurement.columns)
     return [
-        (option.name, measurement.columns[option.name]) for option in kind.columns if option.name in measurement.columns
+        (each.name, text) for each, text in stated if each.default is None or text != spelled(each, str(each.default))
     ]
 
 

@@ -32,7 +32,10 @@ def report(lab: Lab, number: str, file: str | Path, *, download: bool = True, pr
                 ("Case", found.number),
                 ("Title", found.title),
                 ("Examined by", ", ".join(examiners)),
-                ("Review", f"Signed off by {signed.data['reviewer']} at {signed.time}" if signed else ""),
+                (
+                    "Review",
+                    f"Signed off by {signed.data['reviewer']} on {wording.moment(signed.time)}" if signed else "",
+                ),
                 ("Notes", found.notes),
             ]
         ),
@@ -73,7 +76,7 @@ def validation_report(lab: Lab, collection: str, number: int, file: str | Path) 
         ("Method", f"{done.method}. {method.summary}"),
         ("Citation", method.citation),
         ("Settings", wording.settings_text(done.settings)),
-        ("Run", f"by {done.actor} at {done.time}"),
+        ("Run", f"by {done.actor} on {wording.moment(done.time)}"),
         ("Versions", ", ".join(f"{name} {version}" for name, version in done.versions.items())),
     ]
     blocks = [
@@ -92,7 +95,7 @@ def _finding_blocks(lab: Lab, saved: SavedFinding, download: bool, progress: Pro
     pairs = [
         ("Question", wording.question(finding)),
         ("Item", saved.description),
-        ("Saved", f"by {saved.actor} at {saved.time}"),
+        ("Saved", f"by {saved.actor} on {wording.moment(saved.time)}"),
     ]
     if "collection" in made:
         then, method = lab.collection(made["collection"], made["revision"]), kind.method(made["method"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,12 @@ PROBABILITY_NOTE = (
 def chance(probability: float) -> str:
     """No collection supports certainty, so none is printed."""
     return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
+
+
+def moment(time: str) -> str:
+    """A recorded time, as people write it."""
+    when = datetime.datetime.fromisoformat(time)
+    return f"{when.day} {when:%B %Y} at {when:%H:%M} UTC"
 
 
 def candidate_rows(finding: Finding) -> list[dict[str, str]]:
@@ -119,7 +126,7 @@ def reproduction_statements(again: Reproduction, *, today: bool) -> list[str]:
 
 
 def case_record(case: Case) -> list[dict[str, str]]:
-    return [{"Time (UTC)": e.time, "By": e.actor, "Action": e.action, "What": e.data["summary"]} for e in case.events]
+    return [{"Time": moment(e.time), "By": e.actor, "Action": e.action, "What": e.data["summary"]} for e in case.events]
 
 
 def case_row(case: Case) -> dict[str, Any]:

@@ -226,7 +226,7 @@ def _is_decoration(body: pl.DataFrame, headers: Sequence[str | None]) -> pl.Seri
     """Rules, comments, repeated headings, a row of units under the headings, a row of totals at the foot."""
     lead = body.select(pl.coalesce(pl.all())).to_series()
     first_header = next(filter(None, headers))
-    suspects = (lead.str.contains(r"^[-=_*#]") | (lead == first_header)).arg_true().to_list()
+    suspects = (lead.str.contains(r"^[-=_*#`]") | (lead == first_header)).arg_true().to_list()
     unit = re.compile(rf"[(\[]?({'|'.join(UNITS.values())}|-|a\.?u\.?|%|yyyy-mm-dd)[)\]]?", re.IGNORECASE)
     found = np.zeros(body.height, dtype=bool)
     for index in {*suspects, 0, body.height - 1} if body.height else ():
@@ -234,7 +234,7 @@ def _is_decoration(body: pl.DataFrame, headers: Sequence[str | None]) -> pl.Seri
         cells = [cell for cell in row if cell]
         found[index] = (
             row == tuple(headers)
-            or all(re.fullmatch(r"[-=_*+]+", cell) for cell in cells)
+            or all(re.fullmatch(r"[-=_*+`]+", cell) for cell in cells)
             or (cells[0].startswith("# ") and not any(re.fullmatch(r"[-\d.,]+", cell) for cell in cells[1:]))
             or (index == 0 and all(unit.fullmatch(cell) for cell in cells))
             or (index == body.height - 1 > 0 and cells[0].casefold().rstrip(":") in SUMMARIES)

@@ -3,9 +3,11 @@
 import datetime
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
+from exemplar.errors import ExemplarError
 from exemplar.store.database import Connection, Database
 from exemplar.store.files import replacing
 
@@ -150,7 +152,8 @@ def _lost_end(database: Database, connection: Connection) -> bool:
 
 def _move_head(database: Database, entry: Entry, previous: str) -> None:
     # A head that the trail has lost stays where it is: later work must not cover that up.
-    with database.connect() as connection:
+    # One that cannot be written merely lags: the work itself is committed.
+    with database.connect() as connection, suppress(ExemplarError):
         if not previous or not _lost_end(database, connection):
             write_head(database, entry.number, entry.hash)
 

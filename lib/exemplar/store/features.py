@@ -32,9 +32,9 @@ class Staging:
     def add(self, features: Mapping[str, Features]) -> None:
         """Take the features of some readings, by content."""
         if features:
-            self._files.append(self.folder / f"features-{len(self._files)}.parquet")
+            self._files.append(self.folder / f"features-{len(self._files)}.arrow")
             frame = pl.DataFrame({"content": list(features), "arrays": [pack(each) for each in features.values()]})
-            frame.write_parquet(self._files[-1], compression="lz4", statistics=False)
+            self._files[-1].write_bytes(frame.write_ipc(None).getbuffer())
             self._points.append(point_rows(features))
 
     @property
@@ -43,7 +43,7 @@ class Staging:
 
     def commit(self, connection: Connection) -> None:
         for path in self._files:
-            with given(connection, pl.read_parquet(path, glob=False)):
+            with given(connection, pl.read_ipc(path.read_bytes())):
                 connection.execute(
                     """INSERT INTO features SELECT $1, content, arrays FROM given
                     WHERE content NOT IN (

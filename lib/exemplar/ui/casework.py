@@ -25,12 +25,13 @@ def show_case(lab: Lab, case: Case) -> None:
     heading = f"Case {case.number}" + (f": {case.title}" if case.title else "")
     last = case.events[-1]
     text.notice(
-        f"{case.status.capitalize()}. Last change: {last.action} by {last.actor}, {last.time}.",
+        f"{case.status.capitalize()}. Last changed by {last.actor} on {wording.moment(last.time)}.",
         STATUS_TONES.get(case.status, "doubt"),
         heading,
     )
-    text.say(case.notes)
-    _report(lab, case)
+    with st.container():  # one element whatever it holds, or the open tab is lost when a job starts
+        text.say(case.notes)
+        _report(lab, case)
     tabs = st.tabs(["Findings", "Title and notes", "Review", "Record"])
     with tabs[0]:
         if saved := case.findings:
@@ -83,7 +84,7 @@ def _finding(lab: Lab, case: Case, saved: SavedFinding, seen: int) -> None:
     text.title(saved.finding.item)
     if saved.withdrawn:
         text.notice("This finding was withdrawn. It stays on record, and is left out of the report.", "doubt")
-    text.small(f"{wording.question(saved.finding)} Saved by {saved.actor}, {saved.time}.")
+    text.small(f"{wording.question(saved.finding)} Saved by {saved.actor} on {wording.moment(saved.time)}.")
     findings.show_conclusion(saved.finding)
     text.facts(pair for pair in (("Item", saved.description), ("Notes", saved.notes)) if pair[1])
     topic = f"reproduce {case.number} {saved.number}"

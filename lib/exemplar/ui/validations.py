@@ -48,13 +48,13 @@ def show_comparison(validations: Sequence[Validation]) -> None:
         ]
         panel = {"width": 220, "encoding": {"y": {"field": "method", "title": None, "sort": None}}, "layer": layers}
         facet = {"column": {"field": "figure", "title": None, "sort": None}}
-        st.vega_lite_chart({"data": {"values": points}, "facet": facet, "spec": panel}, width="content")
+        st.vega_lite_chart({"data": {"values": points}, "facet": facet, "spec": panel, "spacing": 40}, width="content")
 
 
 def show_validation(lab: Lab, validation: Validation) -> None:
     text.say(wording.split_statement(validation))
     text.small(
-        f"Revision {validation.revision}, run by {validation.actor}, {validation.time}. "
+        f"Revision {validation.revision}, run by {validation.actor} on {wording.moment(validation.time)}. "
         f"Settings: {wording.settings_text(validation.settings)}."
     )
     text.table(wording.figure_rows(validation))

@@ -69,12 +69,13 @@ def option_widget(lab: Lab, option: Option, key: str) -> Any:
 
 
 def option_widgets(lab: Lab, options: Iterable[Option], key: str) -> dict[str, Any]:
-    """The values that are set, by name."""
+    """The values that the user has set, by name. The lab knows the defaults."""
     listed, values = list(options), {}
     columns = st.columns(2 if any(option.type == "file" for option in listed) else 3) if listed else []
     for place, option in enumerate(listed):
         with columns[place % len(columns)]:
-            values[option.name] = option_widget(lab, option, key)
+            if (value := option_widget(lab, option, key)) != option.default:
+                values[option.name] = value
     return {name: value for name, value in values.items() if value not in (None, "", [])}
 
 

@@ -37,7 +37,7 @@ def show(lab: Lab, collection: Collection) -> None:
     elif pictures:
         gallery(collection, page.rows)
     else:
-        rows = [{"Number": each.id, "label": each.label, "item": each.item, **each.columns} for each in page.rows]
+        rows = [{"number": each.id, "label": each.label, "item": each.item, **each.columns} for each in page.rows]
         # The ticks are positions, so they must not outlive this list of rows.
         chosen = [
             page.rows[n] for n in widgets.grid(rows, fingerprint(key, [each.id for each in page.rows]), many=True)
@@ -53,9 +53,13 @@ def gallery(collection: Collection, measurements: Sequence[Measurement]) -> None
     columns = st.columns(6)
     for place, each in enumerate(measurements):
         with columns[place % 6]:
-            if thumbnail := _thumbnail(collection.kind, tuple(each.files.items()), each.part):
-                st.image(thumbnail, alt=f"Reference {each.id}")
-            text.small(f"{each.id}. {each.label}" + ("" if thumbnail else " (no picture)"))
+            if shown := thumbnail(collection, each):
+                st.image(shown, alt=f"Reference {each.id}")
+            text.small(f"{each.id}. {each.label}" + ("" if shown else " (no picture)"))
+
+
+def thumbnail(collection: Collection, reference: Measurement) -> str:
+    return _thumbnail(collection.kind, tuple(reference.files.items()), reference.part)
 
 
 @lru_cache(maxsize=2000)  # a stored file's path is its hash
@@ -89,8 +93,8 @@ def _chosen(lab: Lab, collection: Collection, chosen: Sequence[Measurement], ret
 
 
 def _measured(lab: Lab, collection: Collection, reference: Measurement) -> None:
-    if thumbnail := _thumbnail(collection.kind, tuple(reference.files.items()), reference.part):
-        st.image(thumbnail, alt=f"Reference {reference.id}")
+    if shown := thumbnail(collection, reference):
+        st.image(shown, alt=f"Reference {reference.id}")
     with st.expander("Its values, files and history"):
         values = browsing.measured(lab, collection.name, reference)
         for value in values.values():

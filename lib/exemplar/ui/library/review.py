@@ -11,7 +11,7 @@ from exemplar.records import Flag
 from exemplar.store.collections import Collection
 from exemplar.ui import text, widgets
 from exemplar.ui.exhibits import show_exhibits
-from exemplar.ui.library.references import gallery
+from exemplar.ui.library.references import gallery, thumbnail
 from exemplar.ui.work import finished, offer_download, restart
 
 FLAGS_A_PAGE, PICTURES_A_FLAG = 10, 6
@@ -38,6 +38,9 @@ def show(lab: Lab, collection: Collection) -> None:
     )
     if job.result["revision"] != collection.revision:
         text.small("The collection has changed since this review.")
+    if job.result["exhibits"]:
+        with st.expander("Charts", expanded=True):
+            show_exhibits(job.result["exhibits"])
     page = widgets.paged(
         topic, lambda offset, limit: browsing.Page(flags[offset : offset + limit], len(flags)), FLAGS_A_PAGE
     )
@@ -47,9 +50,15 @@ def show(lab: Lab, collection: Collection) -> None:
         )
         with st.container(border=True):
             text.say(flag.reason)
-            gallery(collection, browsing.by_id(lab, collection.name, flag.ids[:PICTURES_A_FLAG]))
+            shown = browsing.by_id(lab, collection.name, flag.ids[:PICTURES_A_FLAG])
+            if any(thumbnail(collection, each) for each in shown):
+                gallery(collection, shown)
             with st.container(horizontal=True):
-                label = f"Retire {len(flag.ids):,}" if flag.retire else "Accept the change"
+                label = (
+                    ("Retire it" if len(flag.ids) == 1 else f"Retire these {len(flag.ids):,}")
+                    if flag.retire
+                    else "Accept the change"
+                )
                 taken = (flag.retire or flag.edits) and st.button(label, key=f"accept {number}")
                 st.button("Keep as it is", key=f"keep {number}", on_click=settled.add, args=(number,))
             if taken:
@@ -57,4 +66,3 @@ def show(lab: Lab, collection: Collection) -> None:
                     accept(lab, collection.name, flag, seen=job.result["revision"])
                     settled.add(number)
                     text.flash("Done. It is in the collection's history.")
-    show_exhibits(job.result["exhibits"])

@@ -26,9 +26,9 @@ def show(lab: Lab, collection: Collection) -> None:
     if not options:
         text.say("This method has nothing to set.")
     else:
-        chosen = widgets.option_widgets(lab, options, f"defaults {collection.id} {method}")
+        chosen = {each.name: widgets.option_widget(lab, each, f"defaults {collection.id} {method}") for each in options}
         if st.button("Save the defaults"):
-            configure(lab, collection.name, {each.name: chosen.get(each.name) for each in options}, method=method)
+            configure(lab, collection.name, chosen, method=method)
             text.flash("Saved.")
 
     text.title("Export")
