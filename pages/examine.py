@@ -34,7 +34,9 @@ files_key = fingerprint(collection.id, path and version(path))
 task, claim = partial(identify), None
 if "verify" in kind.tasks:
     claims = browsing.labels(lab, collection.name)
-    claim = st.selectbox(f"Claimed {kind.source_word}", claims, None, placeholder="As its table or folder says")
+    claim = st.selectbox(
+        f"Claimed {kind.source_word}", claims, 0 if example else None, placeholder="As its table or folder says"
+    )
     task = partial(verify, label=claim)
 settings = widgets.option_widgets(lab, options_of(collection, kind.default_method)[0], f"examine {collection.id}")
 with st.expander("Method and reading"):

@@ -26,6 +26,7 @@ class Option:
     minimum: float | None = None
     maximum: float | None = None
     many: bool = False  # the value is a list
+    validated: bool = False  # an option of a kind that changes its error rates, as a claimed date does not
     kept: bool = False  # a unit that, once a curator states it, stays with the collection
 
     def convert(self, value: Any) -> Any:

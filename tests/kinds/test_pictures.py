@@ -12,6 +12,7 @@ def test_floats_are_clipped_and_large_arrays_shrunk():
 def test_a_row_keeps_its_order_and_its_limit_whatever_the_captions():
     row = side_by_side([Image.new("RGB", (3000, 1000), "red"), Image.new("L", (10, 900))], ["木材\n" + "x" * 999, "b"])
     assert max(row.size) <= LONGEST
+    assert [caption[:2] for _, caption in row.info["panels"]] == ["木材", "b"]
     assert (row.getpixel((0, 0)), row.getpixel((row.width - 1, 0))) == ((255, 0, 0), (0, 0, 0))
 
 

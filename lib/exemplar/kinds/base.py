@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from exemplar.errors import InputError
 from exemplar.options import Option, Settings
@@ -82,8 +82,7 @@ class Example:
     documents: Mapping[str, Path] = field(default_factory=dict)  # for `compare`
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(NamedTuple):
     """A source's nearest point to one of the centres asked for."""
 
     centre: int
@@ -92,14 +91,14 @@ class Hit:
     x: float
     y: float
     rank: int  # from 1
-    measurements: int  # how many of the source's have a point inside the radius
+    points: int  # how many of the source's lie inside the radius
 
 
 class PointIndex(Protocol):
     """The "points" of a collection's references."""
 
     def near(self, centres: Sequence[tuple[float, float]], radius: float, rank: int | None = None) -> list[Hit]:
-        """A hit for each centre and source with a point within `radius` of it, of any rank or of the one given."""
+        """A hit for each centre and source with a point within `radius`, of any rank or the one given; nearest first."""
 
     def sources(self, labels: Iterable[str]) -> Mapping[str, Source]: ...
 

@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL import Image, ImageColor
 
 from exemplar.kinds.charts import QUESTIONED
 
 LONGEST = 1400
 GAP = 12
-FONT_SIZE, LINE_HEIGHT = 18, 23
 
 
 def to_image(array: NDArray[Any]) -> Image.Image:
@@ -24,27 +23,22 @@ def to_image(array: NDArray[Any]) -> Image.Image:
 
 
 def side_by_side(images: Sequence[Image.Image], captions: Sequence[str] | None = None) -> Image.Image:
-    """The images in one row at one height. A caption may have several lines; each is cut to its image's width."""
+    """The images in one row at one height.
+
+    Captions stay text, in `info["panels"]` with each panel's width, so that pages and reports can print any script.
+    """
     aspects = [image.width / image.height for image in images]
-    lines = [caption.splitlines() for caption in captions or [""] * len(images)]
-    foot = max(map(len, lines)) * LINE_HEIGHT + (GAP // 2 if captions else 0)
     gaps = GAP * (len(images) - 1)
     tallest = max(300, *(image.height for image in images))
-    height = max(1, int(min(tallest, LONGEST - foot, (LONGEST - gaps) / sum(aspects))))
+    height = max(1, int(min(tallest, LONGEST, (LONGEST - gaps) / sum(aspects))))
     widths = [max(1, int(aspect * height)) for aspect in aspects]
 
-    row = Image.new("RGB", (sum(widths) + gaps, height + foot), "white")
-    draw, font = ImageDraw.Draw(row), ImageFont.load_default(FONT_SIZE)
-    left = 0
-    for image, width, caption in zip(images, widths, lines, strict=True):
+    row, left = Image.new("RGB", (sum(widths) + gaps, height), "white"), 0
+    for image, width in zip(images, widths, strict=True):
         row.paste(image.convert("RGB").resize((width, height), Image.Resampling.LANCZOS), (left, 0))
-        for number, line in enumerate(caption):
-            shown, kept = line, min(len(line), 200)
-            while kept and font.getlength(shown) > width:
-                kept -= 1
-                shown = f"{line[:kept]}..."
-            draw.text((left, height + GAP // 2 + number * LINE_HEIGHT), shown, fill="black", font=font)
         left += width + GAP
+    if captions:
+        row.info["panels"] = [[width + GAP, caption] for width, caption in zip(widths, captions, strict=True)]
     return row
 
 

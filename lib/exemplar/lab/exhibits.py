@@ -10,7 +10,8 @@ from exemplar.lab.home import Lab
 from exemplar.records import Exhibit
 from exemplar.store.collections import to_json
 
-Frozen = Mapping[str, Any]  # title, caption, and one of: chart (Vega-Lite), image (base64 PNG), table (columns)
+# Title, caption, and one of: chart (Vega-Lite), image (base64 PNG) with its panels, table (columns).
+Frozen = Mapping[str, Any]
 
 
 def freeze(exhibit: Exhibit) -> Frozen:
@@ -23,7 +24,7 @@ def freeze(exhibit: Exhibit) -> Frozen:
     if isinstance(body, Image):
         content = io.BytesIO()
         body.save(content, "PNG", compress_level=1)
-        return frozen | {"image": base64.b64encode(content.getvalue()).decode()}
+        return frozen | {"image": base64.b64encode(content.getvalue()).decode(), "panels": body.info.get("panels", [])}
     return frozen | {"chart": body.to_dict(validate=False)}
 
 

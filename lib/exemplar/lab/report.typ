@@ -32,7 +32,13 @@
     figure(kind: image, caption: [#strong(each.title). #each.caption], layout(room => {
       let size = measure(image(each.path))
       let scale = calc.min(1, room.width / size.width, 115mm / size.height)
-      image(each.path, width: size.width * scale)
+      block(width: size.width * scale, {
+        image(each.path, width: 100%)
+        if each.panels != () {
+          let widths = each.panels.map(panel => panel.first() * 1fr)
+          grid(columns: widths, align: left, inset: (right: 4pt), ..each.panels.map(panel => text(8pt, panel.last())))
+        }
+      })
     }))
   }
 }

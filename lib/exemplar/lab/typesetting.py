@@ -89,4 +89,10 @@ def _drawn(block: Block, stem: Path) -> Block:
         config = chart.get("config", {})
         chart["config"] = {**config, "view": {**config.get("view", {}), **CHART_SIZE}}
         path.write_text(vl_convert.vegalite_to_svg(chart, allowed_base_urls=[]), encoding="utf-8")
-    return {"form": "picture", "title": block["title"], "caption": block["caption"], "path": path.name}
+    return {
+        "form": "picture",
+        "title": block["title"],
+        "caption": block["caption"],
+        "path": path.name,
+        "panels": block.get("panels", []),
+    }

@@ -59,8 +59,8 @@ def validations(lab: Lab, collection: str) -> list[Validation]:
 def validation_of(setup: Setup, *, study: bool = False) -> Validation:
     """The stored one where there is one: the same references, settings and seed give the same figures."""
     lab, kind, collection = setup.lab, setup.kind, setup.collection
-    # A claimed date or an open hole belongs to one examination; a validation has only the method's settings.
-    setup = Setup(lab, collection, setup.name, setup.fitted_settings, progress=setup.progress, recorded=True)
+    standing = setup.fitted_settings | {each.name: setup.settings[each.name] for each in kind.options if each.validated}
+    setup = Setup(lab, collection, setup.name, standing, progress=setup.progress, recorded=True)
     key = setup.key(setup.settings)
     with lab.database.connect() as connection:
         stored = [_from_event(event) for event in logs.validations(connection, collection, key)]
@@ -77,7 +77,7 @@ def validation_of(setup: Setup, *, study: bool = False) -> Validation:
         "collection": collection.name,
         "revision": collection.revision,
         "method": setup.name,
-        "settings": cite_settings(setup.fitted_settings),
+        "settings": cite_settings(standing),
         "split": split,
         "tested": len({trial.measurement.id for trial in trials}),
         "figures": [asdict(figure) for figure in figures],

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from exemplar.kinds.base import Hit
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 SLACK = 1e-9  # a point exactly on the radius is inside it, whatever rounding did
+TIE = 1e-13  # of equally near points, the strongest is reported
 STRIPS = 64  # points are written in strips of x, each sorted by y
 
 
@@ -45,8 +47,9 @@ class StoredPoints:
         ranked = "" if rank is None else f"AND rank = {int(rank)}"
         # Numbers are written in, not bound: DuckDB then skips blocks by their ranges.
         boxes = [
-            f"""SELECT {number} AS centre, label, measurement, rank, x, y,
-                sqrt((x - {x:.17e}) ** 2 + (y - {y:.17e}) ** 2) AS distance
+            f"""SELECT {number} AS centre, label, rank, x, y,
+                sqrt((x - {x:.17e}) * (x - {x:.17e}) + (y - {y:.17e}) * (y - {y:.17e})) AS distance,
+                distance + rank * {TIE} AS nearness
             FROM points WHERE collection = {self.collection.id} {ranked}
                 AND x BETWEEN {x - reach:.17e} AND {x + reach:.17e}
                 AND y BETWEEN {y - reach:.17e} AND {y + reach:.17e}"""
@@ -56,27 +59,44 @@ class StoredPoints:
             return []
         with self.database.connect() as connection:
             rows = connection.execute(
-                f"""SELECT centre, label, unnest(min((distance, x, y, rank))), count(DISTINCT measurement)
-                FROM ({" UNION ALL ".join(boxes)}) WHERE distance <= {reach:.17e}
-                GROUP BY centre, label ORDER BY 3, 1, 2"""
+                f"""SELECT centre, label, min(distance),
+                    arg_min(x, nearness), arg_min(y, nearness), arg_min(rank, nearness), count(*)
+                FROM ({" UNION ALL ".join(boxes)}) WHERE distance <= {reach:.17e} GROUP BY centre, label ORDER BY 3, 1"""
             ).fetchall()
-        return [Hit(*row) for row in rows]
+        return list(map(Hit._make, rows))
 
     def sources(self, labels: Iterable[str]) -> Mapping[str, Source]:
-        wanted = set(labels)
-        with self.database.connect() as connection:
-            rows = connection.execute(
-                f"SELECT label, columns FROM sources WHERE collection = {self.collection.id} AND until IS NULL"
-            ).fetchall()
-        return {label: Source(label, json.loads(columns)) for label, columns in rows if label in wanted}
+        columns = _source_columns(self.database, self.collection.id, self.collection.stamp)
+        return {label: _source(label, columns.get(label, "{}")) for label in labels}
 
     def source_count(self) -> int:
         return self.collection.sources
 
     def sample(self, limit: int) -> list[tuple[str, int, float, float]]:
-        every = self.collection.measurements * 10 // limit + 1  # whole readings, of about ten points each
-        with self.database.connect() as connection:
-            return connection.execute(
-                f"""SELECT label, rank, x, y FROM points WHERE collection = {self.collection.id}
-                AND ({every} = 1 OR hash(measurement) % {every} = 0) ORDER BY measurement, rank LIMIT {limit:d}"""
-            ).fetchall()
+        return _sample(self.database, self.collection.id, self.collection.stamp, self.collection.measurements, limit)
+
+
+# A look-up is repeated at every key press, and these change only with the collection's stamp.
+@lru_cache(maxsize=8)
+def _source_columns(database: Database, collection: int, stamp: str) -> dict[str, str]:
+    with database.connect() as connection:
+        current = "SELECT label, columns FROM sources WHERE collection = ? AND until IS NULL"
+        return dict(connection.execute(current, [collection]).fetchall())
+
+
+@lru_cache(maxsize=100_000)
+def _source(label: str, columns: str) -> Source:
+    return Source(label, json.loads(columns))
+
+
+@lru_cache(maxsize=8)
+def _sample(
+    database: Database, collection: int, stamp: str, readings: int, limit: int
+) -> list[tuple[str, int, float, float]]:
+    every = readings * 10 // limit + 1  # whole readings, of about ten points each
+    with database.connect() as connection:
+        return connection.execute(
+            """SELECT label, rank, x, y FROM points WHERE collection = ? AND hash(measurement) % ? = 0
+            ORDER BY measurement, rank LIMIT ?""",
+            [collection, every, limit],
+        ).fetchall()

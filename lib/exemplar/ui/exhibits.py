@@ -24,6 +24,7 @@ def show_exhibits(exhibits: Iterable[Frozen]) -> None:
             _chart(copy.deepcopy(each["chart"]), each["title"])
         elif "image" in each:
             st.image(f"data:image/png;base64,{each['image']}", alt=each["title"])
+            text.panels(each["panels"])
         else:
             rows = [dict(zip(each["table"], row, strict=True)) for row in zip(*each["table"].values(), strict=True)]
             (text.table if len(rows) <= SHORT_TABLE else grid)(rows)

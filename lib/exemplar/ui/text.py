@@ -54,6 +54,15 @@ def facts(pairs: Iterable[tuple[str, str]]) -> None:
     _table("".join(_row(pair, "td") for pair in pairs))
 
 
+def panels(captions: Sequence[tuple[int, str]]) -> None:
+    """Captions under the panels of a picture, each with its panel's width in pixels."""
+    if captions:
+        cells = "".join(
+            f'<div class="ex-small" style="flex: {width:d} 1 0">{escape(text)}</div>' for width, text in captions
+        )
+        st.html(f'<div class="ex-panels" style="max-width: {sum(width for width, _ in captions):d}px">{cells}</div>')
+
+
 def inert(text: str) -> str:
     """For the few places that take only Markdown."""
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)

@@ -18,12 +18,13 @@ class HeldIndex:
         self.readings = readings
 
     def near(self, centres, radius, rank=None):
-        return [
+        hits = [
             Hit(number, label, distance, x, y, place, 1)
             for number, centre in enumerate(centres)
             for label, place, x, y in self.sample(None)
             if (distance := float(np.hypot(x - centre[0], y - centre[1]))) <= radius and rank in (None, place)
         ]
+        return sorted(hits, key=lambda hit: hit.distance)
 
     def sources(self, labels):
         return HeldReferences(self.readings).sources

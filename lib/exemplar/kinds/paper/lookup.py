@@ -29,31 +29,37 @@ def look_up(query: Settings, index: PointIndex) -> Lookup:
         _nearest(index, step, angle, radius, query["rank"] if number == 0 else None)
         for number, (step, angle) in enumerate(marks)
     ]
-    best: dict[str, tuple[float, bool, list[Hit]]] = {}
+    best: dict[str, tuple[int, bool, str, Hit]] = {}
     for mirrored in (False, True):
-        for label in set.intersection(*(set(faces[mirrored]) for faces in found)):
-            hits = [faces[mirrored][label] for faces in found]
+        first, *others = (faces[mirrored] for faces in found)
+        for label, hit in first.items():
+            distance = hit.distance
+            if others:
+                if not all(label in each for each in others):
+                    continue
+                distance = math.hypot(distance, *(each[label].distance for each in others)) / math.sqrt(len(found))
             # A tenth of a bin is finer than a printed step, so hits that round alike are as near.
-            bins = round(math.hypot(*(hit.distance for hit in hits)) / math.sqrt(len(hits)) / BIN, 1)
-            if label not in best or bins < best[label][0]:
-                best[label] = (bins, mirrored, hits)
+            tenths = round(10 * distance / BIN)
+            if label not in best or tenths < best[label][0]:
+                best[label] = (tenths, mirrored, label, hit)
 
-    sources = index.sources(best)
-    ordered = sorted(best, key=lambda label: (*best[label][:2], label))
-    steps, angles = to_steps([(best[label][2][0].x, best[label][2][0].y) for label in ordered] or [(1, 0)])
+    sources, ordered = index.sources(best), sorted(best.values())
+    steps, angles = to_steps([(hit.x, hit.y) for *_, hit in ordered] or [(1, 0)])
     rows: list[dict[str, Any]] = [
         {
             "label": label,
-            "date": sources[label].columns.get("date"),
-            "mirrored": best[label][1],
-            "manufacturer": sources[label].columns.get("manufacturer"),
-            "distance_bins": best[label][0],
-            "step_mm": round(step, 3),
-            "angle_deg": round(angle, 1),
-            "rank": best[label][2][0].rank,
-            "readings": min(hit.measurements for hit in best[label][2]),
+            "date": (columns := sources[label].columns).get("date"),
+            "mirrored": mirrored,
+            "manufacturer": columns.get("manufacturer"),
+            "distance_bins": tenths / 10,
+            "step_mm": step,
+            "angle_deg": angle,
+            "rank": hit.rank,
+            "times_seen": hit.points,
         }
-        for label, step, angle in zip(ordered, steps.tolist(), angles.tolist(), strict=False)
+        for (tenths, mirrored, label, hit), step, angle in zip(
+            ordered, steps.round(3).tolist(), angles.round(1).tolist(), strict=False
+        )
     ]
     showing = [len(direct.keys() | mirror.keys()) for direct, mirror in found]
     return Lookup(rows, _statements(marks, showing, len(rows), index.source_count(), query["tolerance"]))
@@ -68,7 +74,7 @@ def _nearest(
     if y <= radius:  # angles wrap at 180, so the tolerance goes on at the other end of the axis
         centres += [(-x, -y), (x, -y)]
     faces: tuple[dict[str, Hit], dict[str, Hit]] = ({}, {})
-    for hit in sorted(index.near(centres, radius * (1 + 1e-9), rank), key=lambda hit: hit.distance):
+    for hit in index.near(centres, radius, rank):
         faces[hit.centre % 2].setdefault(hit.label, hit)
     return faces
 

@@ -21,6 +21,7 @@ DECISIVE_RATIO = Option(
     "A likelihood ratio below this, either way, is inconclusive.",
     minimum=2,
     maximum=1_000_000,
+    validated=True,
 )
 
 Scale = list[tuple[str, float]]
