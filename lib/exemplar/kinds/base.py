@@ -98,7 +98,7 @@ class PointIndex(Protocol):
     """The "points" of a collection's references."""
 
     def near(self, centres: Sequence[tuple[float, float]], radius: float, rank: int | None = None) -> list[Hit]:
-        """A hit for each centre and source with a point within `radius`, of any rank or the one given; nearest first."""
+        """Nearest first: a hit for each centre and source with a point within `radius`, at any rank or this one."""
 
     def sources(self, labels: Iterable[str]) -> Mapping[str, Source]: ...
 

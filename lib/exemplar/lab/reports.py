@@ -4,6 +4,7 @@ from pathlib import Path
 
 from exemplar.errors import InputError
 from exemplar.kinds import load_kind
+from exemplar.kinds.base import Kind
 from exemplar.lab import wording
 from exemplar.lab.cases import SIGN_OFF, SavedFinding, case
 from exemplar.lab.exhibits import kept_exhibits
@@ -74,7 +75,7 @@ def validation_report(lab: Lab, collection: str, number: int, file: str | Path) 
         ),
         ("About the collection", then.note),
         ("Method", f"{done.method}. {method.summary}"),
-        ("Citation", method.citation),
+        ("Origin", _citation(kind, done.method)),
         ("Settings", wording.settings_text(done.settings)),
         ("Run", f"by {done.actor} on {wording.moment(done.time)}"),
         ("Versions", ", ".join(f"{name} {version}" for name, version in done.versions.items())),
@@ -99,8 +100,8 @@ def _finding_blocks(lab: Lab, saved: SavedFinding, download: bool, progress: Pro
     ]
     if "collection" in made:
         then, method = lab.collection(made["collection"], made["revision"]), kind.method(made["method"])
-        pairs.append(("References", f"{then.measurements:,} of {then.sources:,} sources. {then.note}"))
-        about = paragraphs(f"{made['method']}: {method.summary}", method.citation and f"Citation: {method.citation}")
+        pairs.append(("References", f"{then.measurements:,}, from {then.sources:,} sources. {then.note}"))
+        about = paragraphs(f"{made['method']}: {method.summary}", _citation(kind, made["method"]))
         error, limits = _measured_error(lab, finding, download, progress), (*kind.limits, *GENERAL_LIMITS)
     else:
         about, limits = paragraphs(kind.comparison), kind.comparison_limits
@@ -125,6 +126,13 @@ def _finding_blocks(lab: Lab, saved: SavedFinding, download: bool, progress: Pro
         heading("What produced this finding", 2),
         facts(wording.provenance_rows(finding)),
     ]
+
+
+def _citation(kind: Kind, name: str) -> str:
+    cited = kind.method(name).citation
+    if name != kind.default_method and cited:
+        return f"Citation: {cited}"
+    return "This is Exemplar's own method, and has not been published." + (f" Citation: {cited}" if cited else "")
 
 
 def _measured_error(lab: Lab, finding: Finding, download: bool, progress: Progress) -> list[Block]:

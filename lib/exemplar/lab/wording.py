@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 CANDIDATES_SHOWN = 5
 PROBABILITY_NOTE = (
-    "A probability weighs the candidates against each other; it is not the chance that the verdict is right."
+    "A probability weighs the candidates against each other; it is not the chance that the verdict is right. "
+    "A score is the method's own measure of likeness, and only its order matters."
 )
 
 

@@ -61,7 +61,8 @@ class StoredPoints:
             rows = connection.execute(
                 f"""SELECT centre, label, min(distance),
                     arg_min(x, nearness), arg_min(y, nearness), arg_min(rank, nearness), count(*)
-                FROM ({" UNION ALL ".join(boxes)}) WHERE distance <= {reach:.17e} GROUP BY centre, label ORDER BY 3, 1"""
+                FROM ({" UNION ALL ".join(boxes)}) WHERE distance <= {reach:.17e}
+                GROUP BY centre, label ORDER BY 3, 1"""
             ).fetchall()
         return list(map(Hit._make, rows))
 

@@ -50,7 +50,7 @@ def _comparison(sheet: Measurement, references: list[Measurement], catalogue: Ca
     lot_marks = _as_measured(pattern.marks[0], sheet, sheets, laid, turning=turning)
     own, present = sheet.features["points"][sheets.ranks[0]], ~np.isnan(laid.marks[0])
     agrees = close.any(axis=1)
-    floc = present & ~agrees & _like_floc(laid)[0]
+    floc = present & ~agrees & _like_floc(laid)[0] & (laid.stray[0] <= 0.5)  # as the finding's reason counts them
     their_floc = ~theirs.close[best].any(axis=1) & _like_floc(theirs)[best]
     own_laid = from_waves(_as_measured(laid.marks[0], sheet, sheets, laid, turning=turning))
     differs = present & ~agrees & ~floc

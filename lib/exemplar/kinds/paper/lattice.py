@@ -31,6 +31,7 @@ class Lattice(Method):
         "Treats a sheet as a set of marks, whatever their ranks, and lays it on the marks that recur in each lot, on "
         "both faces and, for scans, at any turn. Rare marks count for most, and floc noise for nothing."
     )
+    citation = "Lee et al. 2025, doi:10.15376/biores.20.4.9208-9225 (dating paper by its wire marks)"
 
     def fit(self, references: References, settings: Settings, progress: Progress) -> Model:
         learner = Learner(references.select())
