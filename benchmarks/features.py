@@ -35,7 +35,7 @@ def main(folder: Path, browser: Browser, seed: int) -> None:
 def _at_scale(work: Path, app: App, scale: int, seed: int) -> None:
     page_home, command_home, python_home = app.home, work / "command", work / "python"
     table, sheets = work / "lots.csv", work / "lots-questioned.csv"
-    step, angle = (round(value, 2) for value in write_readings(table, 25 * scale, 20, seed, questioned=10 * scale)[0])
+    step, angle = (round(value, 2) for value in write_readings(table, 10 * scale, 20, seed, questioned=10 * scale)[0])
     contract = write_contract(work / "contract.pdf", 4 * scale, seed)
     references, signatures = write_signatures(work, 2 * scale, seed)
     for home in (page_home, command_home, python_home):
@@ -64,7 +64,7 @@ def _at_scale(work: Path, app: App, scale: int, seed: int) -> None:
             baseline[0] if baseline else "",
         )
 
-    readings = f"{500 * scale:,} readings"
+    readings = f"{200 * scale:,} readings"
     page = app.open("library?collection=lots")
     page.get_by_role("tab", name="Import").click()
     page.get_by_text("All are added, or none").wait_for()
@@ -133,7 +133,7 @@ def _at_scale(work: Path, app: App, scale: int, seed: int) -> None:
     cost = app.timed(page, lambda: click(page, "Make the report"), "Download the report")
     show(
         "report",
-        f"{scale} findings",
+        f"findings: {scale}",
         cost,
         ["report", "1", work / "a.pdf"],
         f"exemplar.report(lab, '1', '{work}/b.pdf')",

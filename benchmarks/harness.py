@@ -26,7 +26,7 @@ class Cost:
     megabytes: float = 0
 
     def __str__(self) -> str:
-        took = f"{self.seconds:.1f} s" if self.seconds >= 1 else f"{1000 * self.seconds:.3g} ms"
+        took = f"{self.seconds:.1f} s" if self.seconds >= 0.999 else f"{1000 * self.seconds:.3g} ms"
         return f"{took}, {self.megabytes:.0f} MB" if self.megabytes else took
 
 
@@ -57,7 +57,7 @@ def watched(work: Callable[[], object], pid: int | None = None, *, children: boo
                 peak.append(
                     sum(each.memory_info().rss for each in [parent, *(parent.children(True) if children else [])])
                 )
-            if done.wait(0.05):
+            if done.wait(0.1):
                 return
 
     if pid:
@@ -110,7 +110,10 @@ class App:
     def __enter__(self) -> "App":
         command = [*EXEMPLAR, "serve", "--port", str(self.port), "--no-browser"]
         self.server = subprocess.Popen(
-            command, env=os.environ | {"EXEMPLAR_HOME": str(self.home)}, stdout=subprocess.DEVNULL
+            command,
+            env=os.environ | {"EXEMPLAR_HOME": str(self.home)},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
         )
         while self.server.poll() is None:
             with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
@@ -126,7 +129,7 @@ class App:
     def open(self, address: str) -> Page:
         page = self.browser.new_page(viewport={"width": 1280, "height": 1000})
         self._pages.append(page)
-        page.set_default_timeout(600_000)
+        page.set_default_timeout(120_000)
         page.goto(f"http://127.0.0.1:{self.port}/{address}")
         page.get_by_role("heading").first.wait_for()
         page.wait_for_function(IDLE)
