@@ -137,5 +137,5 @@ def _reruns(
         time("Library, sources", page, "Tick one to")
         page = app.open(f"library?collection={wood}")
         page.get_by_text("Gallery").click()
-        time("Library, gallery of images", page, "1. Simulated")
+        time("Library, gallery of images", page, "18. ")
     return costs

@@ -42,8 +42,8 @@ def main(folder: Path, browser: Browser, seed: int) -> None:
             for number, page in enumerate(pages):
                 # Every session's file has one name, as a sensor's exports would.
                 own = rows[number * 20 + turn].rpartition(",")[0] + f",private-{number}-{turn}"
-                upload(page, part("sheet.csv", [own]))
-                page.get_by_role("button", name="Remove").nth(turn).wait_for()
+                sheet = {"name": "sheet.csv", "mimeType": "text/csv", "buffer": f"{head}\n{own}".encode()}
+                page.locator("input[type=file]").first.set_input_files(sheet)
             for number, page in enumerate(pages):
                 words = f"private-{number}-{turn}"
                 page.wait_for_function("words => document.body.textContent.includes(words)", arg=words)
