@@ -83,7 +83,7 @@ def test_a_backup_restores_everything_but_not_over_other_work(worked, tmp_path):
 def test_a_damaged_backup_changes_nothing(worked, tmp_path):
     path = exemplar.backup(worked, tmp_path / "b.zip")
     before, content = contents(worked), bytearray(path.read_bytes())
-    content[len(content) // 2] ^= 1
+    content[1000:1200] = b"\xff" * 200  # one flipped bit in a run of zeros can unpack to the same bytes
     path.write_bytes(content)
     with pytest.raises(InputError, match="not a whole Exemplar backup"):
         exemplar.restore(worked, path, force=True)
