@@ -7,6 +7,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 from exemplar.errors import InputError, UnstatedError
+from exemplar.lab.wording import cell_text
 
 Row = Mapping[str, Any]
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # in a label they could rewrite the terminal
@@ -43,7 +44,7 @@ def table(rows: Sequence[Row]) -> None:
     from tabulate import tabulate
 
     if rows:
-        cells = [{name.replace("_", " "): _cell(value) for name, value in row.items()} for row in rows]
+        cells = [{name.replace("_", " "): cell_text(value) for name, value in row.items()} for row in rows]
         say(tabulate(cells, headers="keys", disable_numparse=True))
 
 
@@ -59,9 +60,3 @@ def progress(fraction: float, text: str, point: Mapping[str, float] | None = Non
 def progress_done() -> None:
     if sys.stderr.isatty():
         print("\x1b[K", end="", file=sys.stderr, flush=True)
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return "" if value is None else f"{value:.5g}" if isinstance(value, float) else str(value)

@@ -28,6 +28,11 @@ def freeze(exhibit: Exhibit) -> Frozen:
     return frozen | {"chart": body.to_dict(validate=False)}
 
 
+def table_rows(exhibit: Frozen) -> list[dict[str, Any]]:
+    columns = exhibit["table"]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
 def keep_exhibits(lab: Lab, exhibits: Iterable[Frozen]) -> str:
     """Store them with the originals. Returns their hash."""
     return lab.originals.keep_bytes(to_json(list(exhibits)).encode())

@@ -11,7 +11,7 @@ import typst
 import vl_convert
 
 from exemplar.errors import ExemplarError
-from exemplar.lab.exhibits import Frozen
+from exemplar.lab.exhibits import Frozen, table_rows
 from exemplar.lab.home import Lab, Scratch
 from exemplar.store.backups import FONTS
 from exemplar.store.files import replacing
@@ -51,7 +51,7 @@ def exhibit_blocks(exhibits: Iterable[Frozen]) -> list[Block]:
     blocks: list[Block] = []
     for each in exhibits:
         if "table" in each:
-            rows = [dict(zip(each["table"], row, strict=True)) for row in zip(*each["table"].values(), strict=True)]
+            rows = table_rows(each)
             cut = f"The first {TABLE_ROWS} of {len(rows):,} rows are shown." if len(rows) > TABLE_ROWS else ""
             blocks += [heading(each["title"], 3), *paragraphs(each["caption"], cut), *table(rows[:TABLE_ROWS])]
         else:

@@ -25,6 +25,12 @@ def chance(probability: float) -> str:
     return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
 
 
+def cell_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else f"{value:.5g}" if isinstance(value, float) else str(value)
+
+
 def moment(time: str) -> str:
     """A recorded time, as people write it."""
     when = datetime.datetime.fromisoformat(time)

@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 from PIL.Image import Image
 
-from exemplar.lab.exhibits import Frozen
+from exemplar.lab.exhibits import Frozen, table_rows
 from exemplar.ui import text
 from exemplar.ui.widgets import grid
 
@@ -26,7 +26,7 @@ def show_exhibits(exhibits: Iterable[Frozen]) -> None:
             st.image(f"data:image/png;base64,{each['image']}", alt=each["title"])
             text.panels(each["panels"])
         else:
-            rows = [dict(zip(each["table"], row, strict=True)) for row in zip(*each["table"].values(), strict=True)]
+            rows = table_rows(each)
             (text.table if len(rows) <= SHORT_TABLE else grid)(rows)
         text.small(each["caption"])
 

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from exemplar.errors import ExemplarError
+from exemplar.lab.wording import cell_text
 
 Tone = Literal["good", "doubt", "bad", "info", "plain"]
 
@@ -92,12 +93,7 @@ def guarded() -> Iterator[None]:
 
 
 def _row(cells: Iterable[object], tag: str) -> str:
-    def text(cell: object) -> str:
-        if isinstance(cell, bool):
-            return "yes" if cell else "no"
-        return "" if cell is None else f"{cell:.5g}" if isinstance(cell, float) else str(cell)
-
-    return "<tr>" + "".join(f"<{tag}>{escape(text(cell))}</{tag}>" for cell in cells) + "</tr>"
+    return "<tr>" + "".join(f"<{tag}>{escape(cell_text(cell))}</{tag}>" for cell in cells) + "</tr>"
 
 
 def _table(rows: str) -> None:
