@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -31,10 +31,11 @@ class Option:
 
     def convert(self, value: Any) -> Any:
         """The value in this option's type; the default where it is empty."""
-        if value is None or value in ("", [], ()):
+        if value is None or (isinstance(value, Sized) and not len(value)):
             return self.default
         if self.many:
-            return [self._one(each) for each in (value if isinstance(value, list | tuple) else [value])]
+            several = isinstance(value, Iterable) and not isinstance(value, str)
+            return [self._one(each) for each in (value if several else [value])]
         return self._one(value)
 
     def _one(self, value: Any) -> Any:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from exemplar.errors import InputError
 from exemplar.options import Option, Settings
@@ -23,10 +23,12 @@ from exemplar.records import (
     Preview,
     Progress,
     References,
-    Source,
     Task,
     Trial,
 )
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 
 class Method(ABC):
@@ -82,25 +84,23 @@ class Example:
     documents: Mapping[str, Path] = field(default_factory=dict)  # for `compare`
 
 
-class Hit(NamedTuple):
-    """A source's nearest point to one of the centres asked for."""
+class Nearest(NamedTuple):
+    """Each source's nearest point to each centre, as arrays of centres by sources. Sources are in order of label."""
 
-    centre: int
-    label: str
-    distance: float
-    x: float
-    y: float
-    rank: int  # from 1
-    points: int  # how many of the source's lie inside the radius
+    distance: NDArray[Any]  # infinite where it has none within the radius
+    point: NDArray[Any]  # x and y in a last axis
+    rank: NDArray[Any]  # from 1
+    inside: NDArray[Any]  # how many of the source's points lie within the radius
 
 
 class PointIndex(Protocol):
     """The "points" of a collection's references."""
 
-    def near(self, centres: Sequence[tuple[float, float]], radius: float, rank: int | None = None) -> list[Hit]:
-        """Nearest first: a hit for each centre and source with a point within `radius`, at any rank or this one."""
+    def near(self, centres: Sequence[tuple[float, float]], radius: float, rank: int | None = None) -> Nearest:
+        """Among the points of any rank, or of this one."""
 
-    def sources(self, labels: Iterable[str]) -> Mapping[str, Source]: ...
+    def source_column(self, name: str) -> NDArray[Any]:
+        """Each source's `label`, or its value of one of the kind's `source_columns`; None where it has none."""
 
     def source_count(self) -> int: ...
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
@@ -32,6 +32,7 @@ class Database:
         self._turn = threading.RLock()  # threads take turns: a shared connection gives wrong answers
         self._connection: Connection | None = None
         self._after_commit: list[Callable[[], None]] = []
+        self.memo: dict[Any, Any] = {}  # what was read, until the connection closes or writes; use it while connected
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
@@ -48,6 +49,7 @@ class Database:
                     yield self._connection
                 finally:
                     self._connection = None
+                    self.memo.clear()
         except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
             raise ExemplarError(
                 f"the database could not be read or written, so nothing was changed: {error}"
@@ -65,6 +67,8 @@ class Database:
             except BaseException:
                 connection.rollback()
                 raise
+            finally:
+                self.memo.clear()
             connection.commit()
             for action in self._after_commit:
                 action()

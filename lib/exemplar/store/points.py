@@ -1,20 +1,22 @@
 """The index of 2-D points behind look-ups."""
 
-import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from exemplar.kinds.base import Hit
-from exemplar.records import Source
+import numpy as np
+from numpy.typing import NDArray
+
+from exemplar.kinds.base import Nearest
 from exemplar.store.collections import Collection
 from exemplar.store.database import Connection, Database, given
+from exemplar.store.grid import Grid, Points, nearest
 
 if TYPE_CHECKING:
     import polars as pl
 
 SLACK = 1e-9  # a point exactly on the radius is inside it, whatever rounding did
-TIE = 1e-13  # of equally near points, the strongest is reported
+MOST_HELD = 3_000_000  # readings whose points a burst holds in memory, at about 220 bytes each
 STRIPS = 64  # points are written in strips of x, each sorted by y
 
 
@@ -41,34 +43,23 @@ class StoredPoints:
 
     def __init__(self, database: Database, collection: Collection) -> None:
         self.database, self.collection = database, collection
+        self._grid: Grid | None = None
 
-    def near(self, centres: Sequence[tuple[float, float]], radius: float, rank: int | None = None) -> list[Hit]:
+    def hold(self) -> None:
+        """Keep the points in memory, for a burst of look-ups."""
+        if self._grid is None and 0 < self.collection.measurements <= MOST_HELD:
+            self._grid = Grid(self._fetch("true"))
+
+    def near(self, centres: Sequence[tuple[float, float]], radius: float, rank: int | None = None) -> Nearest:
         reach = float(radius) + SLACK
-        ranked = "" if rank is None else f"AND rank = {int(rank)}"
-        # Numbers are written in, not bound: DuckDB then skips blocks by their ranges.
-        boxes = [
-            f"""SELECT {number} AS centre, label, rank, x, y,
-                sqrt((x - {x:.17e}) * (x - {x:.17e}) + (y - {y:.17e}) * (y - {y:.17e})) AS distance,
-                distance + rank * {TIE} AS nearness
-            FROM points WHERE collection = {self.collection.id} {ranked}
-                AND x BETWEEN {x - reach:.17e} AND {x + reach:.17e}
-                AND y BETWEEN {y - reach:.17e} AND {y + reach:.17e}"""
-            for number, (x, y) in enumerate(centres)
-        ]
-        if not boxes:
-            return []
-        with self.database.connect() as connection:
-            rows = connection.execute(
-                f"""SELECT centre, label, min(distance),
-                    arg_min(x, nearness), arg_min(y, nearness), arg_min(rank, nearness), count(*)
-                FROM ({" UNION ALL ".join(boxes)}) WHERE distance <= {reach:.17e}
-                GROUP BY centre, label ORDER BY 3, 1"""
-            ).fetchall()
-        return list(map(Hit._make, rows))
+        if self._grid:
+            around = [self._grid.around(x, y, reach) for x, y in centres]
+        else:
+            around = [self._fetch(_box(x, y, reach)) for x, y in centres]
+        return nearest(around, centres, reach, rank, len(self.source_column("label")))
 
-    def sources(self, labels: Iterable[str]) -> Mapping[str, Source]:
-        columns = _source_columns(self.database, self.collection.id, self.collection.stamp)
-        return {label: _source(label, columns.get(label, "{}")) for label in labels}
+    def source_column(self, name: str) -> NDArray[np.object_]:
+        return _source_column(self.database, self.collection.id, self.collection.stamp, name)
 
     def source_count(self) -> int:
         return self.collection.sources
@@ -76,18 +67,33 @@ class StoredPoints:
     def sample(self, limit: int) -> list[tuple[str, int, float, float]]:
         return _sample(self.database, self.collection.id, self.collection.stamp, self.collection.measurements, limit)
 
+    def _fetch(self, where: str) -> Points:
+        with self.database.connect() as connection:
+            found = connection.execute(
+                f"""WITH listed AS (
+                    SELECT label, (row_number() OVER (ORDER BY label) - 1)::INTEGER AS source FROM sources
+                    WHERE collection = {self.collection.id} AND until IS NULL)
+                SELECT source, rank::SMALLINT, x, y FROM points JOIN listed USING (label)
+                WHERE collection = {self.collection.id} AND ({where})"""
+            ).fetchnumpy()
+        return Points(*map(np.asarray, found.values()))
+
+
+def _box(x: float, y: float, reach: float) -> str:
+    # Numbers are written in, not bound: DuckDB then skips blocks by their ranges.
+    return f"x BETWEEN {x - reach:.17e} AND {x + reach:.17e} AND y BETWEEN {y - reach:.17e} AND {y + reach:.17e}"
+
 
 # A look-up is repeated at every key press, and these change only with the collection's stamp.
-@lru_cache(maxsize=8)
-def _source_columns(database: Database, collection: int, stamp: str) -> dict[str, str]:
+@lru_cache(maxsize=24)
+def _source_column(database: Database, collection: int, stamp: str, name: str) -> NDArray[np.object_]:
     with database.connect() as connection:
-        current = "SELECT label, columns FROM sources WHERE collection = ? AND until IS NULL"
-        return dict(connection.execute(current, [collection]).fetchall())
-
-
-@lru_cache(maxsize=100_000)
-def _source(label: str, columns: str) -> Source:
-    return Source(label, json.loads(columns))
+        values = connection.execute(
+            """SELECT list(if($2 = 'label', label, columns->>$2) ORDER BY label) FROM sources
+            WHERE collection = $1 AND until IS NULL""",
+            [collection, name],
+        ).fetchall()[0][0]
+    return np.array(values or [], dtype=object)
 
 
 @lru_cache(maxsize=8)

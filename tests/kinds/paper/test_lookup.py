@@ -1,44 +1,21 @@
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 
+import exemplar
 from exemplar.errors import InputError
-from exemplar.kinds.base import Hit
-from exemplar.kinds.paper import Paper
-from exemplar.options import settle
-from exemplar.records import HeldReferences
+from exemplar.lab.lookup import lookup_exhibits
 
 
-class HeldIndex:
-    """The points of one reading a lot."""
-
-    def __init__(self, readings):
-        self.readings = readings
-
-    def near(self, centres, radius, rank=None):
-        hits = [
-            Hit(number, label, distance, x, y, place, 1)
-            for number, centre in enumerate(centres)
-            for label, place, x, y in self.sample(None)
-            if (distance := float(np.hypot(x - centre[0], y - centre[1]))) <= radius and rank in (None, place)
-        ]
-        return sorted(hits, key=lambda hit: hit.distance)
-
-    def sources(self, labels):
-        return HeldReferences(self.readings).sources
-
-    def source_count(self):
-        return len(self.readings)
-
-    def sample(self, limit):
-        return [(m.label, n, x, y) for m in self.readings for n, (x, y) in enumerate(m.features["points"].tolist(), 1)]
+@pytest.fixture(scope="module")
+def bundled(tmp_path_factory):
+    return exemplar.Lab(tmp_path_factory.mktemp("bundled"))
 
 
 @pytest.fixture
-def look_up(lee2025):
-    return lambda **query: Paper().look_up(settle(Paper.query, query), HeldIndex(lee2025))
+def look_up(bundled):
+    return lambda **query: exemplar.lookup(bundled, "lee2025", **query)
 
 
 def labels(result):
@@ -82,9 +59,9 @@ def test_no_hit_and_bad_queries(look_up):
 
 
 @pytest.mark.parametrize(("step", "angle"), [(1.66, 132.4), (1.32, 180), (0.8, 45), (90, 10)])
-def test_the_maps_show_the_query(lee2025, step, angle):
-    kind, index, query = Paper(), HeldIndex(lee2025), settle(Paper.query, {"step": step, "angle": angle})
-    for exhibit in kind.lookup_exhibits(query, kind.look_up(query, index), index):
+def test_the_maps_show_the_query(bundled, look_up, step, angle):
+    query = {"step": step, "angle": angle}
+    for exhibit in lookup_exhibits(bundled, "lee2025", query, look_up(**query)):
         assert "Query" in {row["role"] for row in exhibit.body.layer[1].data.values}
 
 

@@ -1,11 +1,11 @@
 """Find the lots that show a typed step and angle. This module stays free of heavy imports."""
 
-import math
 from collections.abc import Sequence
-from typing import Any
+
+import numpy as np
 
 from exemplar.errors import InputError
-from exemplar.kinds.base import Hit, Lookup, PointIndex
+from exemplar.kinds.base import Lookup, Nearest, PointIndex
 from exemplar.kinds.paper.marks import BIN, name_mark, to_points, to_steps
 from exemplar.options import Settings
 
@@ -29,54 +29,46 @@ def look_up(query: Settings, index: PointIndex) -> Lookup:
         _nearest(index, step, angle, radius, query["rank"] if number == 0 else None)
         for number, (step, angle) in enumerate(marks)
     ]
-    best: dict[str, tuple[int, bool, str, Hit]] = {}
-    for mirrored in (False, True):
-        first, *others = (faces[mirrored] for faces in found)
-        for label, hit in first.items():
-            distance = hit.distance
-            if others:
-                if not all(label in each for each in others):
-                    continue
-                distance = math.hypot(distance, *(each[label].distance for each in others)) / math.sqrt(len(found))
-            # A tenth of a bin is finer than a printed step, so hits that round alike are as near.
-            tenths = round(10 * distance / BIN)
-            if label not in best or tenths < best[label][0]:
-                best[label] = (tenths, mirrored, label, hit)
-
-    sources, ordered = index.sources(best), sorted(best.values())
-    steps, angles = to_steps([(hit.x, hit.y) for *_, hit in ordered] or [(1, 0)])
-    rows: list[dict[str, Any]] = [
+    distances = np.array([each.distance for each in found])  # marks, faces, lots
+    lots = np.flatnonzero(np.isfinite(distances).all(axis=0).any(axis=0))
+    # A tenth of a bin is finer than a printed step, so hits that round alike are as near.
+    tenths = np.rint(10 / BIN * np.sqrt(np.square(distances[..., lots]).mean(axis=0)))
+    face, tenths = tenths.argmin(axis=0), tenths.min(axis=0)
+    order = np.lexsort((face, tenths))
+    face, lots = face[order], lots[order]
+    steps, angles = to_steps(found[0].point[face, lots])
+    ranks, times = found[0].rank[face, lots], found[0].inside[face, lots]
+    named = [index.source_column(name)[lots] for name in ("label", "date", "manufacturer")]
+    columns = *named, face.astype(bool), tenths[order] / 10, steps.round(3), angles.round(1), ranks, times
+    rows = [
         {
             "label": label,
-            "date": (columns := sources[label].columns).get("date"),
+            "date": date,
             "mirrored": mirrored,
-            "manufacturer": columns.get("manufacturer"),
-            "distance_bins": tenths / 10,
+            "manufacturer": maker,
+            "distance_bins": distance,
             "step_mm": step,
             "angle_deg": angle,
-            "rank": hit.rank,
-            "times_seen": hit.points,
+            "rank": rank,
+            "times_seen": seen,
         }
-        for (tenths, mirrored, label, hit), step, angle in zip(
-            ordered, steps.round(3).tolist(), angles.round(1).tolist(), strict=False
+        for label, date, maker, mirrored, distance, step, angle, rank, seen in zip(
+            *(each.tolist() for each in columns), strict=True
         )
     ]
-    showing = [len(direct.keys() | mirror.keys()) for direct, mirror in found]
+    showing = np.isfinite(distances).any(axis=1).sum(axis=1).tolist()
     return Lookup(rows, _statements(marks, showing, len(rows), index.source_count(), query["tolerance"]))
 
 
-def _nearest(
-    index: PointIndex, step: float, angle: float, radius: float, rank: int | None
-) -> tuple[dict[str, Hit], dict[str, Hit]]:
-    """Each lot's nearest hit, direct and mirrored."""
+def _nearest(index: PointIndex, step: float, angle: float, radius: float, rank: int | None) -> Nearest:
+    """Each lot's nearest mark, direct in the first row and mirrored in the second."""
     x, y = to_points(step, angle).tolist()
-    centres = [(x, y), (-x, y)]
-    if y <= radius:  # angles wrap at 180, so the tolerance goes on at the other end of the axis
-        centres += [(-x, -y), (x, -y)]
-    faces: tuple[dict[str, Hit], dict[str, Hit]] = ({}, {})
-    for hit in index.near(centres, radius, rank):
-        faces[hit.centre % 2].setdefault(hit.label, hit)
-    return faces
+    if y > radius:
+        return index.near([(x, y), (-x, y)], radius, rank)
+    # Angles wrap at 180, so the tolerance goes on at the other end of the axis.
+    ends = index.near([(x, y), (-x, y), (-x, -y), (x, -y)], radius, rank)
+    nearer = np.array([[0], [1]]) + 2 * (ends.distance[2:] < ends.distance[:2]), np.arange(ends.distance.shape[1])
+    return Nearest(*(each[nearer] for each in ends))
 
 
 def _statements(
