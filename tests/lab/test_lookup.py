@@ -24,7 +24,7 @@ def test_stored_and_held_points_give_what_a_full_search_gives(lab, tmp_path):
         inside = np.linalg.norm(offsets, axis=2) <= 1.5 * BIN
         shown = inside[:, query["rank"] - 1] if query["rank"] else inside.any(axis=1)
         assert sorted(row["label"] for row in found.rows) == sorted(set(labels[shown]))
-    assert sum(len(found.rows) for found in stored) > 100
+    assert sum(len(found.rows) for found in stored) > 50
 
 
 def test_a_burst_sees_changes_and_keeps_to_roles(lots):

@@ -27,6 +27,24 @@ def result(read):
     return values.tolist(), [row.columns for row in read.rows(Measurement(""), skip=["step_1", "angle_1"])]
 
 
+@pytest.mark.parametrize(
+    ("label", "encoding"),
+    [
+        *((label, "utf-8") for label in ("É", "ÄÖ", "Größe", "µm")),
+        ("ÄÖ", "utf-16"),
+        ("Jatobá", "cp1252"),
+        ("Doğan", "cp1254"),
+        ("한솔", "cp949"),
+        ("똠방각하 한솔제지", "cp949"),
+    ],
+)
+@pytest.mark.parametrize("rows", [3, 300])
+def test_labels_keep_their_letters_among_numbers(tmp_path, label, encoding, rows):
+    labels = [f"{label}{row % 20}" for row in range(rows)]
+    text = "label,step_1,angle_1\n" + "".join(f"{each},1.62,131.4\n" for each in labels)
+    assert table(tmp_path, text.encode(encoding)).cells["label"].to_list() == labels
+
+
 EXPECTED = (
     [[1.33, 179.4], [1.6, 132.5]],
     [{"label": "한지", "date": "2020-09-19"}, {"label": "1E5", "date": "2021-03-01"}],

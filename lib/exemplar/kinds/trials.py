@@ -2,24 +2,38 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from exemplar.errors import InputError
 from exemplar.kinds.base import Examination, Kind, Method
+from exemplar.learning.cores import in_processes
 from exemplar.learning.splits import Indices, folds, specimen_groups
 from exemplar.options import Settings
-from exemplar.records import SEED, Finding, HeldReferences, Measurement, Progress, References, Trial
+from exemplar.records import SEED, Finding, HeldReferences, Measurement, Progress, References, Trial, quiet
 
 SOURCE_ROUNDS = 4  # each leaves out a quarter of the sources
 SINGLE_SPLIT_FOLDS = 7  # one fold in seven is about 15%
 MOST_TESTED = 2000  # a round; more would narrow the intervals by little
+FEWEST_SIDE_BY_SIDE = 100  # references; fewer are done before the processes have started
 
 
 def hold_out(
-    kind: Kind, method: Method, references: References, settings: Settings, progress: Progress
+    kind: Kind,
+    method: Method,
+    references: References,
+    settings: Settings,
+    progress: Progress,
+    *,
+    concluded: bool = True,
+    side_by_side: bool = False,
 ) -> tuple[str, list[Trial]]:
-    """Whole specimens are held out, and then whole sources, whose items no method should match."""
+    """Whole specimens are held out, and then whole sources, whose items no method should match.
+
+    Findings are `concluded` only for a kind that assesses what it adds. Rounds run `side_by_side`, in processes, for
+    methods that use one core.
+    """
     measurements = references.select()
     labels = np.array([each.label for each in measurements])
     groups, split = specimen_groups(measurements)
@@ -38,27 +52,35 @@ def hold_out(
     def pick(indices: Indices) -> list[Measurement]:
         return [measurements[index] for index in indices]
 
+    def heard(done: int, fraction: float, text: str, point: Mapping[str, float] | None = None) -> None:
+        progress((done + fraction) / len(rounds), f"Round {done + 1} of {len(rounds)}. {text}", point)
+
+    pairs = [(pick(train), pick(np.sort(rng.permutation(test)[:MOST_TESTED]))) for train, test in rounds]
+    work = partial(_answers, kind, method, settings, concluded)
+    if side_by_side and len(measurements) >= FEWEST_SIDE_BY_SIDE:
+        answers = in_processes(partial(work, quiet), pairs, len(pairs))
+    else:
+        answers = (work(partial(heard, number), *pair) for number, pair in enumerate(pairs))
     trials = []
-    for number, (train, test) in enumerate(rounds):
-
-        def heard(fraction: float, text: str, point: Mapping[str, float] | None = None, done: int = number) -> None:
-            progress((done + fraction) / len(rounds), f"Round {done + 1} of {len(rounds)}. {text}", point)
-
-        heard(0, "")
-        tested, training = pick(np.sort(rng.permutation(test)[:MOST_TESTED])), HeldReferences(pick(train))
-        for each, finding in zip(tested, _answers(kind, method, training, tested, settings, heard), strict=True):
-            trials.append(Trial(each, each.label if each.label in training.sources else None, finding))
+    for number, (training, tested) in enumerate(pairs):
+        heard(number, 0, "")
+        known = {each.label for each in training}
+        for each, finding in zip(tested, next(answers), strict=True):
+            trials.append(Trial(each, each.label if each.label in known else None, finding))
+    next(answers, None)  # lets the pool see that its work is done
     return split, trials
 
 
 def _answers(
     kind: Kind,
     method: Method,
-    training: References,
-    tested: Sequence[Measurement],
     settings: Settings,
+    concluded: bool,
     progress: Progress,
+    kept: Sequence[Measurement],
+    tested: Sequence[Measurement],
 ) -> Sequence[Finding]:
+    training = HeldReferences(kept)
     hidden = {"label", "specimen", *(option.name for option in kind.source_columns)}
     questioned = [replace(each, columns={k: v for k, v in each.columns.items() if k not in hidden}) for each in tested]
     model = method.fit(training, settings, progress)
@@ -67,5 +89,7 @@ def _answers(
         answer if isinstance(answer, Finding) else Finding(each.item, "inconclusive", answer.cause)
         for each, answer in zip(questioned, method.examine(model, questioned, training, settings), strict=True)
     ]
+    if not concluded:
+        return findings
     name = next((name for name in kind.methods if kind.methods[name].endswith(f":{type(method).__name__}")), "")
     return kind.conclude(Examination(name, model, settings, training, questioned, findings))

@@ -112,7 +112,9 @@ def cancel(job: Job) -> None:
     with suppress(FileNotFoundError, psutil.Error):
         (job.folder / "cancelled").touch()
         if process := _process(json.loads((job.folder / "job.json").read_bytes())["process"]):
-            process.kill()
+            for each in (process, *process.children(recursive=True)):
+                with suppress(psutil.NoSuchProcess):
+                    each.kill()
             process.wait(10)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from exemplar.errors import ExemplarError, InputError
 from exemplar.kinds.base import Kind
+from exemplar.learning.cores import worker_count
 from exemplar.options import Option
 from exemplar.records import Extractor, Features, File, Measurement, Progress
 
@@ -20,7 +21,6 @@ Item = Measurement | InputError
 
 ANSWERS = ("date_order", "decimal_mark", "sheet")  # to a table reader's questions
 GENUINE = Option("genuine", "genuine", choices=("yes", "no"))
-WORKER_BYTES = 2_000_000_000  # the most that describing one file takes
 
 
 @contextmanager
@@ -107,7 +107,6 @@ def extract(
     if not measurements:
         return
     import joblib
-    import psutil
 
     with ExitStack() as stack:
         if cluster:
@@ -115,8 +114,7 @@ def extract(
             stack.enter_context(joblib.parallel_config(backend="dask"))
             workers, step = -1, 64
         else:
-            room = max(1, psutil.virtual_memory().available // WORKER_BYTES)
-            workers = min(joblib.cpu_count(), room, len(measurements)) if extractor.parallel else 1
+            workers = worker_count(len(measurements)) if extractor.parallel else 1
             step = 8 * workers if workers > 1 else 1
         parallel = stack.enter_context(joblib.Parallel(workers, prefer="threads"))
         for start in range(0, len(measurements), step):

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
+from math import inf
 
 import polars as pl
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from exemplar.errors import InputError
 from exemplar.records import File
@@ -21,8 +22,9 @@ MAX_ROWS = 2_000_000
 MAX_CELLS = 100_000_000
 BLOCK_ROWS = 5000
 
-# With every code page allowed, a short Western table is often taken for another alphabet.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1254", "cp949"]
+# With every code page allowed, a short Western table is often taken for another alphabet. Earlier ones win a tie:
+# cp1254 is cp1252 with Turkish letters for Icelandic ones, and cp949 is euc_kr with rare syllables.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "euc_kr", "cp1254", "cp1252", "cp949"]
 # Earlier ones win a tie, since commas and spaces also occur inside cells.
 SEPARATORS = "\t;|, "
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -37,10 +39,16 @@ class Grid:
 
 def read_text(file: File) -> str:
     _check_size(file, file.path.stat().st_size)
-    match = from_bytes(file.path.read_bytes(), cp_isolation=ENCODINGS, threshold=1.0).best()
+    match = min(from_bytes(file.path.read_bytes(), cp_isolation=ENCODINGS, threshold=inf), key=_doubt, default=None)
     if match is None:
         raise InputError("this is not text in a known encoding; save it as UTF-8", file.name)
     return str(match).lstrip("\ufeff")
+
+
+def _doubt(match: CharsetMatch) -> tuple[bool, float, int]:
+    """Labels among numbers look odd as prose, so valid UTF-8 wins however it looks, unless it is UTF-16."""
+    place = min(map(ENCODINGS.index, match.could_be_from_charset))
+    return place > 0 or b"\0" in match.raw[:100], match.chaos, place
 
 
 def read_grids(file: File) -> list[Grid]:

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from exemplar.errors import InputError
-from exemplar.kinds.base import Examination, Example, Kind, Lookup, PointIndex
+from exemplar.kinds.base import Examination, Example, Kind, Lookup, Method, PointIndex
 from exemplar.kinds.paper.lookup import look_up
 from exemplar.kinds.paper.marks import is_scan, list_marks
 from exemplar.kinds.paper.scans.columns import SCAN_COLUMNS
 from exemplar.options import Option, Settings
-from exemplar.records import Exhibit, Features, File, Finding, Flag, Measurement, Preview, References
+from exemplar.records import Exhibit, Features, File, Finding, Flag, Measurement, Preview, Progress, References, Trial
 
 IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pdf")
 
@@ -120,6 +120,13 @@ class Paper(Kind):
 
             exhibits += scan_exhibits(sheet, examination.settings.get("mark") or 1)
         return exhibits
+
+    def trials(
+        self, method: Method, references: References, settings: Settings, progress: Progress
+    ) -> tuple[str, list[Trial]]:
+        from exemplar.kinds.trials import hold_out
+
+        return hold_out(self, method, references, settings, progress, concluded=False, side_by_side=True)
 
     def review(self, references: References) -> tuple[list[Flag], list[Exhibit]]:
         from exemplar.kinds.paper.review import review

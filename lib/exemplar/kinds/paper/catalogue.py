@@ -17,12 +17,15 @@ from exemplar.kinds.paper.marks import Floats, is_scan
 from exemplar.kinds.paper.patterns import complete_lattice, find_patterns, stack
 from exemplar.kinds.paper.search import MarkIndex
 from exemplar.kinds.paper.sheets import Sheets, to_sheets
+from exemplar.learning.cores import in_processes
 from exemplar.records import Measurement, Model, Progress, quiet
 
 MOST_READINGS = 60  # of a lot and instrument; more would move its marks by under a twentieth of a bin
 BOTH_SIDES_LIKELY = 6  # readings laid at random
 NOISE_READINGS = 800
 MAP_BINS = 256
+SHARE = 100  # lots learned at a time
+FEWEST_SHARES = 3  # that are worth starting a process for
 
 
 @dataclass(frozen=True)
@@ -68,22 +71,12 @@ class Readings:
         return len(recorded) == 1 and (recorded != {0} or len(self.sheets) < BOTH_SIDES_LIKELY)
 
 
-class Learner:
-    """Holds a collection's readings while its patterns are learned."""
+@dataclass(frozen=True)
+class Finder:
+    """What learning one lot's patterns takes from the whole collection."""
 
-    def __init__(self, measurements: Sequence[Measurement]) -> None:
-        if not measurements:
-            raise InputError("the collection has no references")
-        grouped: dict[tuple[str, bool], list[Measurement]] = defaultdict(list)
-        for each in measurements:
-            grouped[each.label, is_scan(each.features)].append(each)
-        self.labels = sorted({label for label, _ in grouped})
-        numbers = {label: number for number, label in enumerate(self.labels)}
-        self.readings = [_readings(numbers[key[0]], grouped[key]) for key in sorted(grouped)]
-        self._map = _map_marks(self.readings)
-        self.noise = USUAL_NOISE
-        for _ in range(2):
-            self.noise = self._measure_noise()
+    noise: Noise
+    density: Floats  # of sensor marks
 
     def patterns(self, readings: Readings) -> list[Patterns]:
         """Sides that the curator recorded are learned apart, unless they turn out to show the same marks."""
@@ -99,28 +92,51 @@ class Learner:
             found = find(readings)
         return [replace(complete_lattice(each), lot=np.array([readings.lot])) for each in found]
 
-    def catalogue(self, progress: Progress = quiet) -> Catalogue:
-        found, one_sided = [], np.ones(len(self.labels), dtype=bool)
-        for number, readings in enumerate(self.readings):
-            if number % 100 == 0:
-                progress(0.9 * number / len(self.readings), "Finding the marks that recur in each lot")
-            patterns = self.patterns(readings)
-            one_sided[readings.lot] &= len(patterns) == 1 and readings.one_sided
-            found += patterns
-        return Catalogue(self.labels, stack(found), self.noise, one_sided)
+    def stacked(self, lots: Sequence[Readings]) -> Patterns:
+        return stack([pattern for readings in lots for pattern in self.patterns(readings)])
 
     def _familiar(self, marks: Waves) -> Floats:
         """A mill's fabrics resemble each other, so a mark is likelier real where other lots have marks too."""
         x, y = (np.minimum(np.abs(part).round().astype(int), MAP_BINS - 1) for part in (marks.real, marks.imag))
-        return np.maximum(self._map[x, y] - 2 * self.noise.floc_at(np.abs(marks), False), 0)
+        return np.maximum(self.density[x, y] - 2 * self.noise.floc_at(np.abs(marks), False), 0)
+
+
+class Learner:
+    """Holds a collection's readings while its patterns are learned."""
+
+    def __init__(self, measurements: Sequence[Measurement]) -> None:
+        if not measurements:
+            raise InputError("the collection has no references")
+        grouped: dict[tuple[str, bool], list[Measurement]] = defaultdict(list)
+        for each in measurements:
+            grouped[each.label, is_scan(each.features)].append(each)
+        self.labels = sorted({label for label, _ in grouped})
+        numbers = {label: number for number, label in enumerate(self.labels)}
+        self.readings = [_readings(numbers[key[0]], grouped[key]) for key in sorted(grouped)]
+        self.finder = Finder(USUAL_NOISE, _map_marks(self.readings))
+        for _ in range(2):
+            self.finder = replace(self.finder, noise=self._measure_noise())
+
+    def catalogue(self, progress: Progress = quiet) -> Catalogue:
+        shares = [(self.readings[start : start + SHARE],) for start in range(0, len(self.readings), SHARE)]
+        found: list[Patterns] = []
+        for number, patterns in enumerate(in_processes(self.finder.stacked, shares, len(shares) // FEWEST_SHARES)):
+            progress(0.9 * number / len(shares), "Finding the marks that recur in each lot")
+            found.append(patterns)
+        patterns = stack(found)
+        counts = np.bincount(2 * patterns.lot + patterns.scanned, minlength=2 * len(self.labels))
+        one_sided = counts.reshape(-1, 2).max(axis=1) == 1
+        for readings in self.readings:
+            one_sided[readings.lot] &= readings.one_sided
+        return Catalogue(self.labels, patterns, self.finder.noise, one_sided)
 
     def _measure_noise(self) -> Noise:
         """What repeat readings leave unexplained is floc, and what they agree on shows the spread between sheets."""
         repeated = [each for each in self.readings if len(np.unique(each.specimens)) > 1]
         floc_radii, excess, floc_readings = [np.empty(0)], [np.empty(0)], 0
         for each in repeated[:: 1 + sum(len(each.sheets) for each in repeated) // NOISE_READINGS]:
-            patterns = self.patterns(each)
-            overlays = [overlay(each.sheets, pattern, self.noise) for pattern in patterns]
+            patterns = self.finder.patterns(each)
+            overlays = [overlay(each.sheets, pattern, self.finder.noise) for pattern in patterns]
             best = np.argmax([laid.score for laid in overlays], axis=0)
             for number, (pattern, laid) in enumerate(zip(patterns, overlays, strict=True)):
                 sheets, laid, count = each.sheets[best == number], laid[best == number], pattern.specimens[0]

@@ -66,7 +66,9 @@ def set_limits(learner: Learner, catalogue: Catalogue) -> Limits:
     known, unknown, truth = [], [], []
     for fold in range(FOLDS):
         held = [(each.specimens + each.lot) % FOLDS == fold for each in chosen]
-        parts = [learner.patterns(each.only(np.flatnonzero(~out))) for each, out in zip(chosen, held, strict=True)]
+        parts = [
+            learner.finder.patterns(each.only(np.flatnonzero(~out))) for each, out in zip(chosen, held, strict=True)
+        ]
         trial = replace(catalogue, patterns=stack([*(one for part in parts for one in part), patterns[~relearned]]))
         for each, out in zip(chosen, held, strict=True):
             for row in np.flatnonzero(out)[:most]:
