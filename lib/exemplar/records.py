@@ -51,7 +51,7 @@ class File:
             return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Measurement:
     """One reading of a specimen: a file, a page or a table row."""
 
@@ -74,6 +74,10 @@ class Measurement:
     @property
     def specimen(self) -> str:
         return self.columns.get("specimen", "")
+
+    def measured(self, features: Features, content: str = "") -> Measurement:
+        """With these features, and perhaps a content. For a million rows, `replace` takes seconds longer."""
+        return Measurement(self.item, self.files, self.columns, features, self.part, self.id, content or self.content)
 
 
 @dataclass(frozen=True)

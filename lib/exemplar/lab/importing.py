@@ -106,9 +106,10 @@ def read_references(
         if not item.label:
             cause = f"it has no label to say which {kind.source_word} it is from; give one in a label column"
             return blame(item, f"{cause}, as the name of its folder, or for the whole import")
-        return replace(item, content=content_of(kind, item))
+        return item.measured(item.features, content_of(kind, item))
 
     readings = all_sound(map(admitted, intake.items))
+    intake.items.clear()  # a large table would be held twice
     if not readings:
         raise InputError("there is no measurement in what was given")
     return intake, readings
@@ -133,10 +134,9 @@ def make_plan(lab: Lab, name: str, kind: str | None, readings: Sequence[Measurem
         collection = target(lab, name, kind)
         stored = collections.sources(connection, collection, in_use=False)
         holders = measurements.holders(connection, collection, {each.content for each in readings})
-    owners: dict[str, set[tuple[str, str]]] = {}
-    for content, specimen, label in holders:
-        owners.setdefault(content, set()).add((specimen, label))
-    before = {content: set(held) for content, held in owners.items()}
+    before, seen = set(holders), set[tuple[str, str, str]]()
+    labels = {(content, specimen): label for content, specimen, label in holders}
+    contents = {content for content, _, _ in holders}
     names = [option.name for option in load_kind(collection.kind).source_columns]
     sources = {label: dict(source.columns) for label, source in stored.items()}
     spellings = {label.casefold(): label for label in stored}
@@ -144,20 +144,22 @@ def make_plan(lab: Lab, name: str, kind: str | None, readings: Sequence[Measurem
     for each in readings:
         if each.label not in sources:
             each = _respelled(each, spellings.setdefault(each.label.casefold(), each.label))
-        key, held = (each.specimen, each.label), owners.setdefault(each.content, set())
-        if key in before.get(each.content, ()):
+        key = content, specimen, label = each.content, each.specimen, each.label
+        if key in before:
             known += 1
-            if each.label not in sources:  # its source has since been merged into another
+            if label not in sources:  # its source has since been merged into another
                 continue
-        elif key in held:
+        elif key in seen:
             repeats.append(each)
-        elif other := next((label for specimen, label in held if each.specimen and specimen == each.specimen), ""):
-            raise blame(each, f"this reading of the specimen {each.specimen} is already labelled {other}")
+        elif specimen and (other := labels.setdefault((content, specimen), label)) != label:
+            raise blame(each, f"this reading of the specimen {specimen} is already labelled {other}")
         else:
-            copies += [each] * bool(held)
-            held.add(key)
-            new.append(replace(each, columns={k: v for k, v in each.columns.items() if k not in names}))
-        _describe_source(sources.setdefault(each.label, {}), each, names)
+            if content in contents:
+                copies.append(each)
+            contents.add(content)
+            seen.add(key)
+            new.append(each)
+        _describe_source(sources.setdefault(label, {}), each, names)
     changed = [
         Source(label, columns) for label, columns in sources.items() if stored.get(label) != Source(label, columns)
     ]
@@ -183,7 +185,7 @@ def _respelled(measurement: Measurement, label: str) -> Measurement:
 def _describe_source(columns: dict[str, str], measurement: Measurement, names: Sequence[str]) -> None:
     for name in names:
         value = measurement.columns.get(name)
-        if value and columns.setdefault(name, value).casefold() != value.casefold():
+        if value and (held := columns.setdefault(name, value)) != value and held.casefold() != value.casefold():
             raise blame(
                 measurement, f"{measurement.label} already has the {name} {columns[name]}, and this says {value}"
             )
@@ -194,15 +196,22 @@ def _note(what: str, some: Sequence[Measurement]) -> list[str]:
     return [f"{what}: {len(some):,} ({named}{'; and others' if len(some) > ERRORS_NAMED else ''})."] if some else []
 
 
+@in_bulk()
+def _stage_rows(kind: Kind, rows: Sequence[Measurement], staging: Staging, progress: Progress) -> None:
+    for start in range(0, len(rows), STAGE_ROWS):
+        progress(start / len(rows), f"Preparing row {start + 1:,} of {len(rows):,}")
+        some = rows[start : start + STAGE_ROWS]
+        for each in some:
+            kind.admit(each)
+        staging.add({each.content: each.features for each in some})
+
+
 def _measure(lab: Lab, intake: Intake, new: Sequence[Measurement], progress: Progress) -> Staging:
     kind = intake.kind
     staging = Staging(intake.scratch.path, kind.extractor.key)
     distinct = list({each.content: each for each in new}.values())
     rows, unmeasured = [each for each in distinct if each.features], [each for each in distinct if not each.features]
-    for each in rows:
-        kind.admit(each)
-    for start in range(0, len(rows), STAGE_ROWS):
-        staging.add({each.content: each.features for each in rows[start : start + STAGE_ROWS]})
+    _stage_rows(kind, rows, staging, progress)
     fresh: dict[str, Features] = {}
     for each, found in zip(unmeasured, extract(kind.extractor, unmeasured, progress, lab.cluster), strict=True):
         if isinstance(found, InputError):
@@ -224,7 +233,8 @@ def _commit(lab: Lab, kind: Kind, plan: Plan, staging: Staging, hashes: set[str]
     seen = replace(plan.collection, settings=settings, note=note or plan.collection.note)
     names = list(dict.fromkeys(each.file.name for each in plan.new[:1000]))
     summary = f"added {len(plan.new):,} from {', '.join(names[:3])}{' and others' if len(names) > 3 else ''}"
-    rows, indexed = measurements.encode(plan.new), staging.points
+    rows = measurements.encode(plan.new, without={option.name for option in kind.source_columns})
+    indexed = staging.points
     with (
         collections.revising(
             lab.database, seen, lab.user.name, "add", summary if names else "described sources"

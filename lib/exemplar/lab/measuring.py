@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -37,17 +37,23 @@ def in_bulk() -> Iterator[None]:
 
 def checked(kind: Kind, measurement: Measurement) -> Measurement:
     """With the kind's columns checked and spelled one way."""
-    columns = dict(measurement.columns)
-    for option in (*kind.columns, *kind.source_columns, GENUINE):
-        if option.name in columns:
-            try:
-                columns[option.name] = spelled(option, columns[option.name])
-            except InputError as error:
-                raise blame(measurement, error.cause) from None
-    return measurement if columns == measurement.columns else replace(measurement, columns=columns)
+    columns = measurement.columns
+    for name, spell in _spellers(type(kind)):
+        try:
+            if name in columns and (text := spell(columns[name])) != columns[name]:
+                columns = {**columns, name: text}
+        except InputError as error:
+            raise blame(measurement, error.cause) from None
+    return measurement if columns is measurement.columns else replace(measurement, columns=columns)
 
 
-@lru_cache(maxsize=50_000)
+@cache
+def _spellers(kind: type[Kind]) -> list[tuple[str, Callable[[str], str]]]:
+    """A table repeats its dates and names many times."""
+    options = (*kind.columns, *kind.source_columns, GENUINE)
+    return [(option.name, lru_cache(maxsize=50_000)(partial(spelled, option))) for option in options]
+
+
 def spelled(option: Option, text: str) -> str:
     value = replace(option, many=False).convert(text)
     return (
@@ -63,9 +69,11 @@ def blame(measurement: Measurement, cause: str) -> InputError:
 
 def reading_columns(kind: Kind, measurement: Measurement) -> list[tuple[str, str]]:
     """Those that change how it is read. One that states its default changes nothing."""
-    stated = ((each, measurement.columns[each.name]) for each in kind.columns if each.name in measurement.columns)
     return [
-        (each.name, text) for each, text in stated if each.default is None or text != spelled(each, str(each.default))
+        (each.name, text)
+        for each in kind.columns
+        if (text := measurement.columns.get(each.name)) is not None
+        and (each.default is None or text != spelled(each, str(each.default)))
     ]
 
 

@@ -1,7 +1,6 @@
 """A stored collection as the methods see it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from exemplar.errors import ExemplarError, InputError
@@ -49,11 +48,11 @@ class StoredReferences:
     def with_features(self, chosen: Sequence[Measurement]) -> list[Measurement]:
         own = self._features(self._kind.extractor, chosen, reread=True)
         with in_bulk():
-            chosen = [replace(each, features=own[each.content]) for each in chosen]
+            chosen = [each.measured(own[each.content]) for each in chosen]
         if self._extractor is None:
             return chosen
         more = self._features(self._extractor, chosen, reread=False)
-        return [replace(each, features={**each.features, **more[each.content]}) for each in chosen]
+        return [each.measured({**each.features, **more[each.content]}) for each in chosen]
 
     @in_bulk()
     def _fetch(self, labels: Iterable[str] | None = None, ids: Iterable[int] | None = None) -> list[Measurement]:

@@ -1,10 +1,12 @@
 """A grid's header, and its cells as numbers, dates and notes."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -85,7 +87,7 @@ class Table:
     def rows(self, given: Measurement, skip: Iterable[str] = ()) -> list[Measurement | InputError]:
         """A measurement for each row, with its known columns checked and the others, bar `skip`, kept as notes."""
         skipped = set(skip)
-        columns = {name: self.cells.get_column(name).to_list() for name in self.names if name not in skipped}
+        columns = {name: _shared(self.cells.get_column(name)) for name in self.names if name not in skipped}
         errors: dict[int, InputError] = {}
         for name in columns.keys() & NUMBER_COLUMNS:
             values, faults = self.numbers([name])
@@ -99,8 +101,9 @@ class Table:
             spelled = {cell: None if yes is None else "yes" if yes else "no" for cell, yes in answers.items()}
             errors |= self._translate(columns, "genuine", spelled, "yes or no")
         rows: list[Measurement | InputError] = []
+        names = list(columns)
         for row, (line, *cells) in enumerate(zip(self.lines, *columns.values(), strict=True)):
-            own = {name: cell for name, cell in zip(columns, cells, strict=True) if cell}
+            own = dict(compress(zip(names, cells, strict=True), cells))
             item = own.get("specimen") or f"{self.file.name}, row {line}"
             rows.append(errors.get(row) or Measurement(item, given.files, {**given.columns, **own}, part=line))
         return rows
@@ -149,6 +152,11 @@ class Table:
             .then(cell.str.replace_all(",", ""))
             .otherwise(cell.str.replace(",", "."))
         )[:, 0]
+
+
+def _shared(cells: pl.Series) -> list[str | None]:
+    """Equal cells as one object: a large table repeats its labels and dates."""
+    return [cell and sys.intern(cell) for cell in cells.to_list()]
 
 
 def read_table(file: File, stated: Mapping[str, str], *, is_header: Callable[[list[str]], bool]) -> Table:

@@ -13,10 +13,10 @@ CELLS = 256  # along each axis, so that a cell's number fits the 16 bits that Nu
 
 
 class Points(NamedTuple):
-    source: NDArray[np.int32]  # its place among the collection's labels, in order
-    rank: NDArray[np.int16]
-    x: NDArray[np.float64]
-    y: NDArray[np.float64]
+    source: NDArray[Any]  # its place among the collection's labels, in order
+    rank: NDArray[Any]
+    x: NDArray[Any]
+    y: NDArray[Any]
 
     def take(self, rows: NDArray[Any]) -> "Points":
         return Points(*(column.take(rows) for column in self))

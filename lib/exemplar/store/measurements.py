@@ -1,7 +1,7 @@
 """The references of a collection. A change ends a row and writes its successor."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from exemplar.records import File, Measurement, Source
@@ -63,11 +63,13 @@ def decode(rows: Iterable[Row], originals: Originals, sources: Mapping[str, Sour
     ]
 
 
-def encode(measurements: Sequence[Measurement]) -> "pl.DataFrame":
+def encode(measurements: Sequence[Measurement], *, without: Container[str] = ()) -> "pl.DataFrame":
+    """Rows to store, `without` the columns that are kept with their sources."""
     import polars as pl
 
     cited = {id(each.files): each.files for each in measurements}
     files = {key: to_json(cite(each)) for key, each in cited.items()}
+    columns = ({k: v for k, v in each.columns.items() if k not in without} for each in measurements)
     return pl.DataFrame(
         [
             pl.Series("id", [each.id for each in measurements], pl.Int64),
@@ -77,7 +79,7 @@ def encode(measurements: Sequence[Measurement]) -> "pl.DataFrame":
             pl.Series("part", [each.part for each in measurements], pl.Int32),
             pl.Series("content", [each.content for each in measurements], pl.String),
             pl.Series("files", [files[id(each.files)] for each in measurements], pl.String),
-            pl.Series("columns", [to_json(each.columns) for each in measurements], pl.String),
+            pl.Series("columns", [to_json(each) for each in columns], pl.String),
         ]
     )
 

@@ -15,7 +15,7 @@ from exemplar.records import Progress
 from exemplar.store.collections import Collection
 from exemplar.ui.text import inert, notice, sentence, small
 
-POLL_SECONDS = 0.4
+POLL_SECONDS = 0.25
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -40,7 +39,7 @@ def read_readings(given: Measurement) -> Iterator[Measurement | InputError]:
         features = {"points": points[row, kept]}
         if strengths.size:
             features["strength"] = strengths[row, kept]
-        yield replace(reading, features=features)
+        yield reading.measured(features)
 
 
 def _mark_columns(table: Table) -> dict[str, list[str]]:
