@@ -1,11 +1,14 @@
 """Every feature through the page, the command line and the Python API, beside a baseline, at two sizes."""
 
 import shutil
+import sys
 from pathlib import Path
 
-from harness import EXEMPLAR, App, call, click, heading, row, run, upload
-from inputs import write_contract, write_readings, write_signatures
+from harness import EXEMPLAR, App, Cost, call, click, heading, row, run, upload
+from inputs import write_contract, write_cuttings, write_readings, write_sections, write_signatures, write_spectra
 from playwright.sync_api import Browser
+
+import exemplar
 
 BENCHMARKS = Path(__file__).parent
 # A bare load checks nothing, keeps no original and indexes nothing.
@@ -24,131 +27,129 @@ for page in pypdfium2.PdfDocument('{{0}}'):
     next(page.get_objects()).get_bitmap().to_pil().save('{{0}}.tif', dpi=(200, 200)); baseline('{{0}}.tif')"""
 
 
+CHARTS = """for exhibit in exhibits:
+    if hasattr(exhibit.body, 'save'):
+        exhibit.body.save('{0}/chart.pdf')"""
+# For each kind: the task, its inputs, the usual number of sources, and the paper's method with its settings.
+KINDS = {
+    "spectrum": ("identify", write_spectra, 5, "svm", {}),
+    "wood": ("identify", write_sections, 3, "finetune", {"epochs": 3, "augment": False}),
+    "rock": ("identify", write_cuttings, 3, "gabor-l2", {}),
+    "signature": ("verify", write_signatures, 2, "harris-knn", {}),
+}
+
+
+class Bench:
+    """Three homes with the same contents: for the page, for the command and for Python."""
+
+    def __init__(self, work: Path, app: App) -> None:
+        self.work, self.app, self.rows = work, app, []
+        self.command_home, self.python_home = work / "command", work / "python"
+
+    def prepare(self, statement: str) -> None:
+        for home in (self.app.home, self.command_home, self.python_home):
+            call(home, statement)
+
+    def time(
+        self, what: tuple[str, str], page: Cost, words: list[object], statement: str, baseline: tuple[str, ...]
+    ) -> None:
+        """`baseline` is its name, its statement, and perhaps what comes before it, untimed."""
+        self.app.close_pages()
+        command = run(self.command_home, *EXEMPLAR, *words)[0]
+        # Both sides of a look-up have their libraries loaded, since those would be all that is measured.
+        ours = call(self.python_home, statement, statement if words[0] == "lookup" else "")
+        theirs = call(self.python_home, *baseline[1:])
+        self.rows.append((*what, page, command, ours, theirs, baseline[0], f"{theirs.seconds / ours.seconds:.2g}"))
+        print(*self.rows[-1], sep=" | ", file=sys.stderr, flush=True)
+
+
 def main(folder: Path, browser: Browser, seed: int) -> None:
-    heading("Feature", "Size", "Page", "Command", "Python", "Baseline", "Which")
+    tables = []
     for scale in (1, 10):
         (work := folder / f"features-{scale}").mkdir()
         with App(browser, work / "page") as app:
-            _at_scale(work, app, scale, seed + scale)
+            bench = Bench(work, app)
+            sheets = _paper(bench, scale, seed + scale)
+            for kind in KINDS:
+                _other_kind(bench, kind, scale, seed + scale)
+            _casework(bench, sheets, scale, seed + scale)
+        tables.append(bench.rows)
+    heading("Feature", "Size", "Page", "Command", "Python", "Baseline", "Which", "Times as fast")
+    for usual, large in zip(*tables, strict=True):
+        row(*usual)
+        row(*large)
 
 
-def _at_scale(work: Path, app: App, scale: int, seed: int) -> None:
-    page_home, command_home, python_home = app.home, work / "command", work / "python"
-    table, sheets = work / "lots.csv", work / "lots-questioned.csv"
+def _paper(bench: Bench, scale: int, seed: int) -> Path:
+    app, table, sheets = bench.app, bench.work / "lots.csv", bench.work / "lots-questioned.csv"
     step, angle = (round(value, 2) for value in write_readings(table, 10 * scale, 20, seed, questioned=10 * scale)[0])
-    contract = write_contract(work / "contract.pdf", 4 * scale, seed)
-    references, signatures = write_signatures(work, 2 * scale, seed)
-    for home in (page_home, command_home, python_home):
-        call(
-            home,
-            f"exemplar.create(lab, 'lots', 'paper'); exemplar.add(lab, 'writers', '{references}', kind='signature')",
-        )
-
-    def show(
-        feature: str,
-        size: str,
-        page: object,
-        words: list[object],
-        statement: str,
-        baseline: tuple[str, ...],
-        before: str = "",
-    ) -> None:
-        app.close_pages()
-        costs = run(command_home, *EXEMPLAR, *words)[0], call(python_home, statement, before)
-        row(
-            feature,
-            size,
-            page,
-            *costs,
-            call(python_home, *baseline[1:]) if baseline else "",
-            baseline[0] if baseline else "",
-        )
-
     readings = f"{200 * scale:,} readings"
+    bench.prepare("exemplar.create(lab, 'lots', 'paper')")
+
     page = app.open("library?collection=lots")
     page.get_by_role("tab", name="Import").click()
     page.get_by_text("All are added, or none").wait_for()
     cost = app.timed(page, lambda: (upload(page, table), click(page, "Add to the collection")), "Added ")
-    statement = f"exemplar.add(lab, 'lots', '{table}')"
-    show("import", readings, cost, ["add", "lots", table], statement, ("a bare DuckDB load", BARE_LOAD.format(table)))
+    statement, baseline = f"exemplar.add(lab, 'lots', '{table}')", ("a bare DuckDB load", BARE_LOAD.format(table))
+    bench.time(("import", readings), cost, ["add", "lots", table], statement, baseline)
 
     page = app.open("look_up?collection=lots")
     page.get_by_role("textbox", name="Step").fill(str(step))
     cost = app.timed(page, lambda: page.get_by_role("textbox", name="Angle").fill(str(angle)), "this mark within")
     statement = f"exemplar.lookup(lab, 'lots', step={step}, angle={angle})"
     set_up = FILTER_SET_UP.format(table=table, step=step, angle=angle)
-    words = ["lookup", "lots", "--step", step, "--angle", angle]
-    show(
-        "look up",
-        readings,
-        cost,
-        words,
-        statement,
-        ("Polars, from the table", f"{set_up}\n{FILTER}", "import polars"),
-        statement,
-    )
+    baseline = ("Polars, from the table", f"{set_up}\n{FILTER}", "import polars")
+    bench.time(("look up", readings), cost, ["lookup", "lots", "--step", step, "--angle", angle], statement, baseline)
 
-    page = app.open("examine?collection=lots")
-    cost = app.timed(page, lambda: upload(page, sheets), "Save to a case")
-    statement = f"exemplar.identify(lab, 'lots', '{sheets}'"
-    baseline = ("the paper's forest", f"{statement}, method='forest')")
-    show(
-        "fit and identify",
-        f"{10 * scale} sheets, {readings}",
-        cost,
-        ["identify", "lots", sheets],
-        f"{statement})",
-        baseline,
-    )
+    _examine(bench, ("identify paper", f"{10 * scale} against {200 * scale:,}"), "lots", sheets, "forest", {})
 
     page = app.open("methods?collection=lots")
     cost = app.timed(page, lambda: click(page, "Validate"), "Right source named first")
-    baseline = ("the paper's tree", "exemplar.validate(lab, 'lots', method='tree')")
-    show("validate", readings, cost, ["validate", "lots"], "exemplar.validate(lab, 'lots')", baseline)
+    baseline = ("`tree`", "exemplar.validate(lab, 'lots', method='tree')")
+    bench.time(("validate", readings), cost, ["validate", "lots"], "exemplar.validate(lab, 'lots')", baseline)
+    return sheets
 
-    page = app.open("examine?collection=writers")
-    zipped = Path(shutil.make_archive(str(signatures), "zip", signatures))
-    cost = app.timed(page, lambda: upload(page, zipped), "Save to a case")
-    statement = f"exemplar.verify(lab, 'writers', '{signatures}'"
-    baseline = ("the paper's harris-knn", f"{statement}, method='harris-knn')")
-    show(
-        "fit and verify",
-        f"{4 * scale} signatures, {16 * scale} references",
-        cost,
-        ["verify", "writers", signatures],
-        f"{statement})",
-        baseline,
-    )
 
-    page = app.open("compare")
+def _other_kind(bench: Bench, kind: str, scale: int, seed: int) -> None:
+    task, write, sources, method, settings = KINDS[kind]
+    references, questioned = write(bench.work, sources * scale, seed)
+    bench.prepare(f"exemplar.add(lab, '{kind}', '{references}', kind='{kind}')")
+    if questioned.is_dir():
+        questioned = Path(shutil.make_archive(str(bench.work / f"{kind}-questioned"), "zip", questioned))
+    lab = exemplar.Lab(bench.python_home)
+    size = f"{len(list(exemplar.inspect(lab, questioned, kind=kind)))} against {lab.collection(kind).measurements}"
+    _examine(bench, (f"{task} {kind}", size), kind, questioned, method, settings)
+
+
+def _examine(bench: Bench, what: tuple[str, str], name: str, items: Path, method: str, settings: dict) -> None:
+    """The first examination against a collection, so that fitting is included."""
+    task, page = what[0].split()[0], bench.app.open(f"examine?collection={name}")
+    cost = bench.app.timed(page, lambda: upload(page, items), "Save to a case")
+    statement = f"exemplar.{task}(lab, '{name}', '{items}'"
+    baseline = (f"`{method}`", f"{statement}, method='{method}', settings={settings})")
+    bench.time(what, cost, [task, name, items], f"{statement})", baseline)
+
+
+def _casework(bench: Bench, sheets: Path, scale: int, seed: int) -> None:
+    app, work = bench.app, bench.work
+    contract, page = write_contract(work / "contract.pdf", 4 * scale, seed), app.open("compare")
     cost = app.timed(page, lambda: upload(page, contract), "Save to a case")
-    baseline = ("fft2 and peak_local_max", PEAKS.format(contract))
-    show("compare", f"{4 * scale} pages", cost, ["compare", contract], f"exemplar.compare(lab, '{contract}')", baseline)
+    statement, baseline = f"exemplar.compare(lab, '{contract}')", ("fft2 and peak_local_max", PEAKS.format(contract))
+    bench.time(("compare", f"{4 * scale} pages"), cost, ["compare", contract], statement, baseline)
 
-    for home in (page_home, command_home, python_home):
-        call(
-            home, f"exemplar.save_to_case(lab, '1', exemplar.identify(lab, 'lots', '{sheets}'), indices=range({scale}))"
-        )
+    result = f"result = exemplar.identify(lab, 'lots', '{sheets}')"
+    bench.prepare(f"{result}; exemplar.save_to_case(lab, '1', result, indices=range({scale}))")
     page = app.open("cases")
     cost = app.timed(page, lambda: click(page, "Make the report"), "Download the report")
-    show(
-        "report",
-        f"findings: {scale}",
-        cost,
-        ["report", "1", work / "a.pdf"],
-        f"exemplar.report(lab, '1', '{work}/b.pdf')",
-        (),
-    )
+    drawn = f"{result}; exhibits = [each for n in range({scale}) for each in result.exhibits(n)]"
+    statement = f"exemplar.report(lab, '1', '{work}/b.pdf')"
+    baseline = ("Altair saving its charts as PDFs", CHARTS.format(work), drawn)
+    bench.time(("report", f"findings: {scale}"), cost, ["report", "1", work / "a.pdf"], statement, baseline)
 
     page = app.open("upkeep")
     page.get_by_role("tab", name="Check and back up").click()
     cost = app.timed(page, lambda: click(page, "Back up"), "The backup is")
-    baseline = ("zipping the closed home", f"import shutil; shutil.make_archive('{work}/c', 'zip', lab.home)")
-    show(
-        "backup",
-        "all of the above",
-        cost,
-        ["backup", work / "a.zip"],
-        f"exemplar.backup(lab, '{work}/b.zip')",
-        baseline,
-    )
+    statement = f"exemplar.backup(lab, '{work}/b.zip')"
+    without_models = "import shutil; shutil.rmtree(lab.home / 'models')"
+    baseline = ("zipping the closed home", f"shutil.make_archive('{work}/c', 'zip', lab.home)", without_models)
+    bench.time(("backup", "all of the above"), cost, ["backup", work / "a.zip"], statement, baseline)

@@ -129,7 +129,7 @@ class App:
     def open(self, address: str) -> Page:
         page = self.browser.new_page(viewport={"width": 1280, "height": 1000})
         self._pages.append(page)
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(300_000)
         page.goto(f"http://127.0.0.1:{self.port}/{address}")
         page.get_by_role("heading").first.wait_for()
         page.wait_for_function(IDLE)

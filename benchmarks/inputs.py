@@ -1,6 +1,7 @@
 """Freshly simulated inputs for the benchmarks."""
 
 import datetime
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,10 @@ from exemplar.kinds.paper.align import from_waves
 from exemplar.kinds.paper.marks import BIN
 from exemplar.kinds.paper.scans.simulate import write_document, write_scan
 from exemplar.kinds.paper.simulate import simulate_fabric, simulate_reading
+from exemplar.kinds.rock.simulation import Bed, simulate_rock
 from exemplar.kinds.signature.simulate import imitated, signed, slip
+from exemplar.kinds.spectrum.example import WAVELENGTHS, simulate
+from exemplar.kinds.wood.simulate import Anatomy, section
 
 
 def write_readings(path: Path, lots: int, each: int, seed: int, *, questioned: int = 0) -> list[tuple[float, float]]:
@@ -82,3 +86,45 @@ def write_pictures(folder: Path, count: int, seed: int) -> Path:
         coarse = Image.fromarray(rng.integers(60, 200, (64, 64), np.uint8))
         coarse.resize((256, 256), Image.Resampling.BILINEAR).save(label / f"{number}.jpg", quality=60)
     return folder
+
+
+def write_spectra(folder: Path, species: int, seed: int) -> tuple[Path, Path]:
+    """A table of ten reference spectra a species, and a table with a questioned one of each."""
+    rng = np.random.default_rng(seed)
+    spectra = np.array([simulate(seed + each, 11, rng) for each in range(species)])
+    names, units = [f"{x:g}" for x in WAVELENGTHS], {"x_unit": pl.lit("nm"), "quantity": pl.lit("reflectance")}
+    references, questioned = folder / "spectra.csv", folder / "spectra-questioned.csv"
+    labels = pl.format("Simulated species {}", pl.int_range(pl.len()) // 10)
+    pl.DataFrame(np.vstack(spectra[:, 1:]), names).with_columns(label=labels, **units).write_csv(references)
+    pl.DataFrame(spectra[:, 0], names, orient="row").with_columns(**units).write_csv(questioned)
+    return references, questioned
+
+
+def write_sections(folder: Path, species: int, seed: int) -> tuple[Path, Path]:
+    """Micrographs of six trees a species, and a questioned one of each."""
+    rng = np.random.default_rng(seed)
+    anatomies = [Anatomy(150, 30, 200, 20, 200, 0.5).of_a_tree(rng, 0.4) for _ in range(species)]
+    return _write_images(folder / "wood", "label", lambda n: section(anatomies[n].of_a_tree(rng), rng), species)
+
+
+def write_cuttings(folder: Path, depths: int, seed: int) -> tuple[Path, Path]:
+    """Photographs of six pieces a depth, and a questioned one of each."""
+    rng = np.random.default_rng(seed)
+    beds = [Bed(*rng.uniform([2.5, 0, 0], [15, 0.25, 0.3])) for _ in range(depths)]
+    return _write_images(folder / "rock", "depth_m", lambda n: np.uint8(255 * simulate_rock(beds[n], rng)), depths)
+
+
+def _write_images(folder: Path, column: str, draw: Callable[[int], np.ndarray], sources: int) -> tuple[Path, Path]:
+    references, questioned = folder / "references", folder / "questioned"
+    references.mkdir(parents=True)
+    questioned.mkdir()
+    rows = []
+    for source in range(sources):
+        Image.fromarray(draw(source)).save(questioned / f"{source}.png")
+        for number in range(6):
+            rows.append(
+                {"file": f"{source}-{number}.png", column: 2000 + 10 * source, "specimen": f"{source}-{number}"}
+            )
+            Image.fromarray(draw(source)).save(references / rows[-1]["file"])
+    pl.DataFrame(rows).write_csv(references / "references.csv")
+    return references, questioned

@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import median
 
 from features import FILTER, FILTER_SET_UP
-from harness import EXEMPLAR, IDLE, App, Cost, heading, row, run, typical
+from harness import EXEMPLAR, IDLE, App, Cost, heading, row, run, typical, watched
 from inputs import write_pictures, write_readings, write_scans
 from playwright.sync_api import Browser, Page
 
@@ -82,30 +82,35 @@ def main(folder: Path, browser: Browser, seed: int) -> None:
     usual = _reruns(browser, small, "simulated-paper", "simulated-wood", (1.6, 132.5), folder / "200k-questioned.csv")
     for name, cost in _reruns(browser, large, "lots", "wood", marks[0], folder / "200k-questioned.csv").items():
         compare(f"rerun of {name}", cost, usual[name], "the example")
-    compare("look-up among 1,000,000 readings, open connection", *million(folder, seed), "a Polars filter in memory")
 
-
-def million(folder: Path, seed: int) -> tuple[Cost, Cost]:
     table, lab = folder / "1m.csv", exemplar.Lab(folder / "million")
     marks = write_readings(table, 10_000, 100, seed)
-    run(lab.home, *EXEMPLAR, "add", "lots", table, "--kind", "paper")
-    return side_by_side(lab, table, marks)
+    row("import 1,000,000 rows", add(lab.home, "lots", table, "paper"), "", "")
+    alone, second, later, filtered = side_by_side(lab, table, marks)
+    compare("look-up among them on an open connection: the first", alone, filtered, "a Polars filter in memory")
+    row("the second, which loads the marks", second, "", "")
+    compare("each later one", later, filtered, "the same filter")
 
 
-def side_by_side(lab: exemplar.Lab, table: Path, marks: list[tuple[float, float]]) -> tuple[Cost, Cost]:
+def side_by_side(lab: exemplar.Lab, table: Path, marks: list[tuple[float, float]]) -> list[Cost]:
+    """Medians over the marks. Each is looked up once in a burst, so that no answer is a repeat."""
     held: dict[str, object] = {}
     exec(FILTER_SET_UP.format(table=table, step=1, angle=0), held)
-    ours, theirs = [], []
+    alone, burst, filtered, found = [], [], [], []
+
+    def look_up(step: float, angle: float) -> float:
+        return watched(lambda: found.append(exemplar.lookup(lab, "lots", step=step, angle=angle).rows)).seconds
+
+    for mark in marks:
+        with lab.database.connect():
+            alone.append(look_up(*mark))
     with lab.database.connect():
         for step, angle in marks:
+            burst.append(look_up(step, angle))
             exec(FILTER_SET_UP.format(table=table, step=step, angle=angle).splitlines()[-1], held)
-            found = exemplar.lookup(lab, "lots", step=step, angle=angle).rows
-            assert {each["label"] for each in found} == {label for label, _ in eval(FILTER, held)} != set()
-            ours.append(
-                typical(lambda step=step, angle=angle: exemplar.lookup(lab, "lots", step=step, angle=angle), 5).seconds
-            )
-            theirs.append(typical(lambda: eval(FILTER, held), 5).seconds)
-    return Cost(median(ours)), Cost(median(theirs))
+            assert {each["label"] for each in found[-1]} == {label for label, _ in eval(FILTER, held)} != set()
+            filtered.append(typical(lambda: eval(FILTER, held), 3).seconds)
+    return [Cost(median(each)) for each in (alone, burst[1:2], burst[2:], filtered)]
 
 
 def _reruns(
