@@ -14,6 +14,8 @@ CONFIG, WEIGHTS = "config.json", "model.safetensors"
 
 def require_torch() -> None:
     """Call before importing anything from the `vision` extra."""
+    # Threads that spin while they wait make torch three times slower once other work shares the cores.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if not all(find_spec(module) for module in ("torch", "transformers", "safetensors", "huggingface_hub")):
         raise ExemplarError(
             "this method needs the vision extra, which is not installed; "
