@@ -3,6 +3,7 @@ import struct
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
+import cv2
 import numpy as np
 import pypdfium2 as pdfium
 import pytest
@@ -197,3 +198,12 @@ def test_a_table_is_not_an_image(tmp_path):
     assert not is_image(given(tmp_path / "a.png").file)
     with pytest.raises(InputError, match="not a PNG"):
         load_image(given(tmp_path / "a.png"))
+
+
+def test_deep_colour_is_read_unless_its_upper_bits_are_empty(tmp_path):
+    levels, path = np.dstack([RAMP.astype(np.uint16)] * 3), tmp_path / "a.tif"
+    cv2.imwrite(str(path), levels * 257)
+    np.testing.assert_allclose(load_image(given(path)).pixels, RAMP / 255, atol=0.01)
+    cv2.imwrite(str(path), levels * 16)
+    with pytest.raises(InputError, match="lowest 12 bits"):
+        load_image(given(path))

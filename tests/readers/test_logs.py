@@ -30,6 +30,28 @@ def test_a_log_ascends_in_metres(write, step, unit, scale, ending):
     np.testing.assert_array_equal(log.curves["gamma"].values, [40, 50, np.nan])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        las("100.5 8.5 40\n101-999.25 50").lower(),
+        las("100,5 8,5 40\n# a gap\n101 NA 50"),
+        las("100.5, 8.5, 40\n101,,50"),
+        las("100,5;8,5;40\n101;-1;50").replace("-999.25", "-1"),
+        las("100.5\n8.5 40\n101\n-999.25\n50").replace("NO:", "YES:"),
+        "Well 7\nDepth (m);Caliper (in);Gamma ray [API];Note\n100,5;8,5;40;good\n101;;50;\n",
+        "DEPT,CALI,GR\nm,in,gAPI\n100.5,8.5,40\n101,-999.25,50\n",
+    ],
+    ids=range(7),
+)
+def test_logs_are_read_as_people_save_them(write, text):
+    log = read_log(write(text))
+    np.testing.assert_array_equal(
+        [log.depths_m, log.curves["caliper"].values, log.curves["gamma"].values],
+        [[100.5, 101], [8.5, np.nan], [40, 50]],
+    )
+    assert log.curves["caliper"].unit.lower() == "in"
+
+
 def test_an_empty_curve_gives_way_to_another_of_its_kind(write):
     log = read_log(write(las("1 -999.25 8\n2 -999.25 9", curves="CALI.IN :\nHCAL.IN :")))
     assert log.curves["caliper"].mnemonic == "HCAL"
@@ -47,8 +69,11 @@ def test_units_are_asked_for(write):
     ("text", "cause"),
     [
         ("a,b\n1,2\n", "not a LAS file"),
-        ("", "not a LAS file"),
+        ("", "empty"),
         (las("1 2 3\n2 3 4").replace("~W", "~W\nSTRT.FT 1:"), "correct one"),
+        (las("1 2 3\n2 3\n3 4\n4 5"), "row 12: the row has 2 values for 3 curves"),
+        (las("7 1 2 3\n7 2 3 4"), "4 values for 3 curves"),
+        (las("1 2 3\n2 wide 4"), "'wide' under HCAL"),
         (las("1 2 3\n2 3 4", "S"), "metres or feet"),
         (las("1 2 3\n2 3 4", curves="DEN.G/CC :\nNEU.% :"), "DEPT, DEN, NEU"),
     ],
@@ -67,6 +92,9 @@ def test_a_bad_log_is_refused(write, text, cause):
         "Well,Surface,TVD (m),MD (ft)\nA,Rødby,300,1000\nA,Hod,550,2000\n",
         "name\tdepth\nRødby\t1000 ft\nHod\t609.6m\n",
         "name,top (ftMD)\nRødby,1000\nHod,2000\nTotal,3000\n",
+        "Rig floor,25\nname,top_m\nRødby,304.8\nHod,609.6\n",
+        "name;top (ft);dip\nRødby;1.000;1,5\nHod;2.000;2,5\n",
+        "name,top TWT (ms),depth (m)\nRødby,250,304.8\nHod,480,609.6\n",
         "name,depth\n,ft\nRødby,1000\nHod,2000\n",
     ],
 )
@@ -82,6 +110,8 @@ def test_tops_are_read_as_people_write_them(write, text):
         ("name,tvd_m\nTor,3850\n", "measured depth"),
         ("Tor,3850,3700\nHod,4047,3900\n", "unclear"),
         ("well,name,top_m\nA,Tor,3850\nB,Tor,3900\n", "several wells"),
+        ("name;top_m\nTor;850\nHod;1.047\n", "decimals or thousands"),
+        ("name,thickness_m\nTor,85\n", "unclear"),
         ("just words\n", "no row"),
     ],
 )

@@ -116,3 +116,28 @@ def test_any_text_is_read_or_refused(tmp_path_factory, body):
         assert len(read.rows(Measurement(""))) == len(read.lines) > 0
     except InputError as error:
         assert error.file == "table.csv"
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding"),
+    [
+        ("Neë Fômä-Fuçtîlü", "utf-8"),
+        ("钵摧戒廉钵", "utf-8"),
+        ("Pau-ferro ação", "cp1252"),
+        ("한지 A", "cp949"),
+        ("A 90°", "cp949"),
+        ("Müller", "utf-16-be"),
+    ],
+)
+def test_a_short_table_keeps_its_letters(tmp_path, label, encoding):
+    assert table(tmp_path, f"label,x\n{label},1\n".encode(encoding)).cells["label"][0] == label
+
+
+def test_unseen_characters_and_placeholders_make_no_label(tmp_path):
+    read = table(tmp_path, "label,specimen\nRed\xa0elm\u200b,-\nNA,N/A\nn/a,1\n")
+    assert read.cells.rows() == [("Red elm", None), ("NA", None), (None, "1")]
+
+
+def test_numbers_cut_in_two_in_every_row_are_refused(tmp_path):
+    with pytest.raises(InputError, match="more cells"):
+        table(tmp_path, "label,x\na,1,5\nb,2,25\n")

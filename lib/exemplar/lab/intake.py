@@ -14,13 +14,20 @@ from exemplar.kinds.base import Kind
 from exemplar.lab.home import Lab, Scratch
 from exemplar.lab.measuring import Item, Rereader
 from exemplar.readers.archives import unpack
-from exemplar.readers.tables import column_name, has_heading, read_table
+from exemplar.readers.grids import TABLE_ENDINGS
+from exemplar.readers.tables import Table, column_name, has_heading, read_table
+from exemplar.readers.units import DEPTH_COLUMN
 from exemplar.records import File, Measurement
 
 Paths = str | Path | Sequence[str | Path]
 
-TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
-CLUTTER = re.compile(r"(\.|~\$|__macosx$|thumbs\.db$|desktop\.ini$|(readme|licen[cs]e)(\.(txt|md))?$)", re.IGNORECASE)
+# What systems leave in folders, and what describes one.
+LITTER = re.compile(
+    r"\.|~\$|.*:(zone\.identifier|encryptable)$"
+    r"|(__macosx|(eh)?thumbs\.db|desktop\.ini|icon\r|@eadir|\$recycle\.bin|system volume information)$",
+    re.IGNORECASE,
+)
+CLUTTER = re.compile(rf"{LITTER.pattern}|(readme|licen[cs]e)(\.(txt|md))?$", re.IGNORECASE)
 GENUINE_FOLDERS = {"genuine": "yes", "forged": "no"}
 PART = "exemplar_part"  # in an export: the row, page or spectrum of the file
 
@@ -60,7 +67,9 @@ class Intake:
             path = Path(self.stated.pop(name))
             self._attached |= self._gather(path, Place(path.parent, False), name)
         self.items: list[Item] = []
-        for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
+        listed = [Path(each) for each in ([paths] if isinstance(paths, str | Path) else paths)]
+        # A shell's * brings Thumbs.db along.
+        for path in [each for each in listed if not (LITTER.match(each.name) and each.is_file())] or listed:
             place = Place(path if path.is_dir() else path.parent, closed=lab.user.signed_in)
             self.items += _caught(path.name, self._folder(place, {}) if path.is_dir() else self._file(path, place, {}))
 
@@ -123,7 +132,7 @@ class Intake:
                 return {each.part: each for each in self.kind.read(given) if isinstance(each, Measurement)}
             return {}
 
-        for index, row in enumerate(table.rows(given)):
+        for index, row in enumerate(self._tidied(table).rows(given)):
             if isinstance(row, InputError):
                 yield row
                 continue
@@ -136,6 +145,14 @@ class Intake:
                 yield own_values().get(row.part) or table.error(index, error.cause)
                 continue
             yield from _caught(files["file"].name, self._parts(Measurement(files["file"].name, files, columns)))
+
+    def _tidied(self, table: Table) -> Table:
+        """With the numbers that the kind reads spelled one way, which only the whole table can settle."""
+        if PART in table.names:  # an export already has them so
+            return table
+        large = [name for name in table.names if name == "dpi" or DEPTH_COLUMN.fullmatch(name)]
+        known = {"page", "genuine", *large, *(each.name for each in self.kind.columns if each.type in ("int", "float"))}
+        return table.without_thousands(large).with_plain_numbers([name for name in table.names if name in known])
 
     def _parts(self, listed: Measurement) -> Iterator[Item]:
         columns = dict(listed.columns)

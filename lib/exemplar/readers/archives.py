@@ -1,13 +1,15 @@
 """ZIP files, unpacked within limits and never outside their folder."""
 
+import errno
+import lzma
 import shutil
+import struct
 import zipfile
 import zlib
 from pathlib import Path, PureWindowsPath
 
-from charset_normalizer import from_bytes
-
 from exemplar.errors import InputError
+from exemplar.readers.encodings import encoding_of
 from exemplar.records import File
 
 MAX_MEMBERS = 200_000
@@ -15,13 +17,19 @@ MAX_BYTES = 100_000_000_000
 MAX_EXPANSION = 200  # times the ZIP's own size, once it unpacks to more than SMALL_BYTES
 SMALL_BYTES = 200_000_000
 UTF8_NAME = 0x800
+# A ZIP of over 65,535 entries ends with this record, a locator of 20 bytes and the plain record of 22.
+LONG_END = struct.Struct("<4s28xQ16x42x")
+# What zipfile and its decompressors raise for damaged bytes.
+DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OverflowError)
 
 
 def unpack(file: File, folder: Path) -> None:
+    _check_count(file, _stated_count(file))
     try:
         with zipfile.ZipFile(file.path, metadata_encoding=_name_encoding(file)) as archive:
-            members = [member for member in archive.infolist() if not member.is_dir()]
-            _check_limits(file, members, folder)
+            _check_count(file, len(archive.infolist()))
+            members = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
+            _check_size(file, members, folder)
             for member in members:
                 name = PureWindowsPath(member.filename)  # takes either slash
                 if name.anchor or ".." in name.parts:
@@ -32,21 +40,33 @@ def unpack(file: File, folder: Path) -> None:
                     shutil.copyfileobj(packed, unpacked)
     except FileExistsError as error:
         raise InputError("two entries of this ZIP have one name", file.name) from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError) as error:
+    except (*DAMAGE, OSError) as error:
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):  # the disk's fault, not the ZIP's
+            raise
         raise InputError("this ZIP is damaged or encrypted", file.name) from error
 
 
 def _name_encoding(file: File) -> str | None:
     with zipfile.ZipFile(file.path) as archive:
-        names = [each.filename.encode("cp437") for each in archive.infolist() if not each.flag_bits & UTF8_NAME]
-    match = from_bytes(b"\n".join(names), cp_isolation=["utf_8", "cp949", "cp850"], threshold=1.0).best()
-    return match.encoding if match else None
+        names = [each.orig_filename for each in archive.infolist() if not each.flag_bits & UTF8_NAME]
+    return encoding_of("\n".join(names).encode("cp437"), ["cp850"])
 
 
-def _check_limits(file: File, members: list[zipfile.ZipInfo], folder: Path) -> None:
+def _stated_count(file: File) -> int:
+    """The entries that a large ZIP says it has, since listing them takes seconds; 0 for any other."""
+    with file.path.open("rb") as stream:
+        stream.seek(max(0, file.path.stat().st_size - LONG_END.size))
+        signature, count = LONG_END.unpack(stream.read().ljust(LONG_END.size))
+    return count if signature == b"PK\x06\x06" else 0
+
+
+def _check_count(file: File, count: int) -> None:
+    if count > MAX_MEMBERS:
+        raise InputError(f"a ZIP may hold at most {MAX_MEMBERS:,} files and folders", file.name)
+
+
+def _check_size(file: File, members: list[zipfile.ZipInfo], folder: Path) -> None:
     size = sum(member.file_size for member in members)
-    if len(members) > MAX_MEMBERS:
-        raise InputError(f"a ZIP may hold at most {MAX_MEMBERS:,} files", file.name)
     if size > min(MAX_BYTES, max(SMALL_BYTES, MAX_EXPANSION * file.path.stat().st_size)):
         limit = f"{MAX_BYTES // 10**9} GB, and {MAX_EXPANSION} times its own size"
         raise InputError(f"a ZIP may unpack to at most {limit}; give the folder instead", file.name)

@@ -5,15 +5,17 @@ import io
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
+from typing import TypeVar
 
 import polars as pl
-from charset_normalizer import from_bytes
 
-from exemplar.errors import InputError
+from exemplar.errors import InputError, UnstatedError
+from exemplar.readers.archives import DAMAGE
+from exemplar.readers.encodings import encoding_of, start_of
 from exemplar.records import File
 
 MAX_BYTES = 500_000_000
@@ -21,11 +23,12 @@ MAX_ROWS = 2_000_000
 MAX_CELLS = 100_000_000
 BLOCK_ROWS = 5000
 
-# With every code page allowed, a short Western table is often taken for another alphabet.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1254", "cp949"]
 # Earlier ones win a tie, since commas and spaces also occur inside cells.
 SEPARATORS = "\t;|, "
+TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,15 @@ class Grid:
     cells: pl.DataFrame  # trimmed text, null where empty; no empty rows
     lines: list[int]  # the row numbers that a spreadsheet shows
     sheet: str = ""
+    separator: str = ""  # empty for a workbook
 
 
 def read_text(file: File) -> str:
     _check_size(file, file.path.stat().st_size)
-    match = from_bytes(file.path.read_bytes(), cp_isolation=ENCODINGS, threshold=1.0).best()
-    if match is None:
+    content = file.path.read_bytes()
+    if (encoding := encoding_of(content)) is None:
         raise InputError("this is not text in a known encoding; save it as UTF-8", file.name)
-    return str(match).lstrip("\ufeff")
+    return content.decode(encoding).lstrip("\ufeff")
 
 
 def read_grids(file: File) -> list[Grid]:
@@ -51,8 +55,7 @@ def read_grids(file: File) -> list[Grid]:
 
 @lru_cache(maxsize=1)  # a table is first searched for a `file` column, and then read by its kind
 def _read_grids(file: File, modified: int, size: int) -> list[Grid]:
-    with file.path.open("rb") as stream:
-        workbook = stream.read(4) in WORKBOOK_STARTS
+    workbook = start_of(file.path).startswith(WORKBOOK_STARTS)
     grids = [grid for grid in (_sheets(file) if workbook else [_delimited(file)]) if grid.lines]
     if not grids:
         raise InputError("the file is empty", file.name)
@@ -61,6 +64,15 @@ def _read_grids(file: File, modified: int, size: int) -> list[Grid]:
 
 def read_grid(file: File) -> Grid:
     return read_grids(file)[0]
+
+
+def chosen_sheet(found: Mapping[str, Found], file: File, stated: Mapping[str, str], holding: str) -> Found:
+    """What was found on the only sheet that has it, or on the one that the user named."""
+    if len(found) == 1:
+        return next(iter(found.values()))
+    if stated.get("sheet") not in found:
+        raise UnstatedError(f"several sheets hold {holding}", file.name, column="sheet", choices=list(found))
+    return found[stated["sheet"]]
 
 
 def _check_size(file: File, size: int) -> None:
@@ -87,8 +99,8 @@ def _sheets(file: File) -> Iterator[Grid]:
             _check_shape(file, sheet.height, sheet.width)
             if sheet.visible == "visible" and sheet.width and sheet.height:
                 cells = sheet.to_polars().select(pl.concat_list(pl.all().cast(pl.String)).explode()).to_series()
-                yield _without_empty_rows(_tidy(cells, sheet.width), name)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+                yield _without_empty_rows(_tidy(cells, sheet.width), sheet=name)
+    except (fastexcel.FastExcelError, *DAMAGE) as error:
         raise InputError(
             "this is not a workbook that can be read; it may be damaged or encrypted", file.name
         ) from error
@@ -123,7 +135,10 @@ def _delimited(file: File) -> Grid:
     if "\0" in text:
         raise InputError("this is not a table: it holds binary data", file.name)
     _check_shape(file, text.count("\n"), 1)
-    records = _records(text, _separator(text))
+    separator = _separator(text)
+    if separator == " ":  # a heading keeps its unit
+        text = re.sub(r"(?<=\w) +(?=[(\[])", "", text)
+    records = _records(text, separator)
     blocks: list[pl.DataFrame] = []
     height = width = 0
     try:
@@ -135,18 +150,22 @@ def _delimited(file: File) -> Grid:
     except csv.Error as error:
         cause = f"a cell never ends; look for an unclosed quote from row {height + 1} on"
         raise InputError(cause, file.name) from error
-    return _without_empty_rows(pl.concat(blocks, how="diagonal")) if blocks else Grid(pl.DataFrame(), [])
+    if not blocks:
+        return Grid(pl.DataFrame(), [])
+    return _without_empty_rows(pl.concat(blocks, how="diagonal"), separator=separator)
 
 
 def _tidy(cells: pl.Series, width: int) -> pl.DataFrame:
     """Cells given row by row. They are tidied as one series, since a table of spectra has thousands of columns."""
     odd = cells.str.contains(r"^['\s]|\s$|[^ -~]").arg_true()
+    # Pasted text brings spaces that look like any other, and would make a second source of one label.
+    mended = cells.gather(odd).str.replace_all(r"\p{Zs}", " ").str.replace_all(r"[\u200b\ufeff]", "")
     # Exports put an apostrophe before what a spreadsheet would run as a formula.
-    mended = cells.gather(odd).str.strip_chars().str.normalize("NFC").str.replace(r"^'('*[-=+@])", "${1}")
+    mended = mended.str.strip_chars().str.normalize("NFC").str.replace(r"^'('*[-=+@])", "${1}")
     cells = cells.scatter(odd, mended).replace("", None)
     return cells.to_frame().unstack(step=width, how="horizontal").rename(lambda name: str(int(name.rpartition("_")[2])))
 
 
-def _without_empty_rows(cells: pl.DataFrame, sheet: str = "") -> Grid:
+def _without_empty_rows(cells: pl.DataFrame, *, sheet: str = "", separator: str = "") -> Grid:
     filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-    return Grid(cells.filter(filled), (filled.arg_true() + 1).to_list(), sheet)
+    return Grid(cells.filter(filled), (filled.arg_true() + 1).to_list(), sheet, separator)

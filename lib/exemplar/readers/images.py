@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from exemplar.errors import InputError
+from exemplar.readers.encodings import start_of
 from exemplar.readers.pixels import (
     MAX_BYTES,
     MAX_PAGES,
@@ -52,8 +53,7 @@ class Picture:
 
 def is_image(file: File) -> bool:
     """By content, whatever the name says. A PDF counts."""
-    start = _start(file)
-    return bool(_IMAGE_START.match(start) or _PDF_START.match(start))
+    return bool(_IMAGE_START.match(start_of(file.path))) or _is_pdf(file)
 
 
 def image_pages(given: Measurement) -> Iterator[Measurement]:
@@ -139,13 +139,12 @@ def _refusals(file: File, page: int | None = None) -> Iterator[None]:
         raise InputError("the image is cut short or damaged; copy or scan it again", file.name, place) from error
 
 
-def _start(file: File) -> bytes:
-    with file.path.open("rb") as stream:
-        return stream.read(64)
+def _is_pdf(file: File) -> bool:
+    return bool(_PDF_START.match(start_of(file.path, 64)))
 
 
 def _count_pages(file: File) -> int:
-    if _PDF_START.match(_start(file)):
+    if _is_pdf(file):
         from exemplar.readers.pdf import count_pages
 
         return count_pages(file)
@@ -170,7 +169,7 @@ def _pages(image: Image.Image) -> Iterator[Image.Image]:
 @contextmanager
 def _raster(measurement: Measurement, *, bare: bool) -> Iterator[Raster]:
     file, page = measurement.file, measurement.part or 1
-    if _PDF_START.match(_start(file)):
+    if _is_pdf(file):
         from exemplar.readers.pdf import read_page
 
         yield read_page(file, page, bare=bare)

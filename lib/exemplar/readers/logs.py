@@ -1,16 +1,19 @@
-"""A well's caliper and gamma-ray logs from a LAS file, and its formation tops from a table. Depths come in metres."""
+"""A well's caliper and gamma-ray logs from a LAS file or a table, and its formation tops. Depths come in metres."""
 
 import io
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from exemplar.errors import InputError, UnstatedError
-from exemplar.readers.grids import read_grid, read_text
-from exemplar.readers.tables import SUMMARIES, Table, column_name
+from exemplar.readers.encodings import start_of
+from exemplar.readers.grids import WORKBOOK_STARTS, read_grid, read_text
+from exemplar.readers.tables import SUMMARIES, Table, column_name, find_table
 from exemplar.readers.units import DEEPEST_M, METRES, UNIT, unit_named
 from exemplar.records import File
 
@@ -19,10 +22,14 @@ MAX_TOPS = 2000
 # The usual mnemonics, the most trusted first. A run number may follow.
 CURVES = {
     "caliper": ("CALI", "CAL", "CALIPER", "HCAL", "CALX", "CALS", "LCAL", "UCAV", "HD", "C1"),
-    "gamma": ("GR", "GAMMA", "GAM", "SGR", "HSGR", "ECGR", "GRC", "GRD", "GR_EDTC", "GR_ARC", "CGR"),
+    "gamma": ("GR", "GAMMA", "GAMMA_RAY", "GAM", "SGR", "HSGR", "ECGR", "GRC", "GRD", "GR_EDTC", "GR_ARC", "CGR"),
     "bit_size": ("BS", "BIT", "BITSIZE", "BIT_SIZE"),
 }
 NULLS = (-999.25, -999.0, -9999.0, -9999.25)  # often used whatever the header says
+HEADING = re.compile(r"(?s)(.*?)\s*(?:[(\[](.*)[)\]])?")  # a name and its unit
+DEPTH_HEADING = re.compile(rf"(?:dept|depth|md|depth_md)(?:_({UNIT}|f))?")
+NOT_ALONG = "tvd|vertical|subsea|elevation|base|bottom|thick|twt|time"
+CELL = re.compile(r'"[^"]*"|\S+')
 
 
 @dataclass(frozen=True)
@@ -46,47 +53,124 @@ class Top:
 
 def read_log(file: File, *, unit: str = "") -> Log:
     """`unit` (m or ft) is used only where the file states none."""
-    import lasio
-    from lasio.exceptions import LASDataError, LASHeaderError
-
     if file.path.stat().st_size > MAX_LAS_BYTES:
         raise InputError(f"a log may hold at most {MAX_LAS_BYTES // 1_000_000} MB; export fewer curves", file.name)
-    try:
-        # Given a string, lasio would open it as a path or a URL.
-        las = lasio.read(io.StringIO(read_text(file), newline=None))
-        depths = np.asarray(las.index, dtype=np.float64)
-        curves = {
-            role: Curve(each.mnemonic, each.unit, np.asarray(each.data, dtype=np.float64))
-            for role, names in CURVES.items()
-            for name in reversed(names)
-            for each in reversed(las.curves[1:])
-            if re.fullmatch(rf"{name}([:_]?\d)?", each.mnemonic.upper()) and _readings(each.data).any()
-        }
-    except (LASDataError, LASHeaderError, LookupError, ValueError, TypeError, OSError) as error:
-        cause = str(error).strip("'\" \n").rpartition("\n")[2][:120]
-        raise InputError(f"this is not a LAS file that can be read ({cause})", file.name) from error
+    text = "" if start_of(file.path).startswith(WORKBOOK_STARTS) else read_text(file)
+    depth, *others = _las_curves(file, text) if re.search(r"(?:^|[\r\n])[ \t]*~", text) else _table_curves(file)
+    curves = {
+        role: each
+        for role, names in CURVES.items()
+        for name in reversed(names)
+        for each in reversed(others)
+        if _is_curve(each.mnemonic, name) and np.isfinite(each.values).any()
+    }
     if not curves.keys() & {"caliper", "gamma"}:
-        held = ", ".join(each.mnemonic for each in las.curves[:20])
+        held = ", ".join(each.mnemonic for each in (depth, *others[:19]))
         raise InputError(f"the log has no caliper (CALI) or gamma ray (GR) readings; its curves are {held}", file.name)
-    # Where the file has no start depth, lasio supplies an empty one in metres.
-    starts = [each.unit for each in las.well if each.mnemonic == "STRT" and str(each.value) != "nan"]
-    written = las.curves[0].unit or "".join(starts)
-    if len({unit_named(each) for each in (written, *starts)} - {""}) > 1:
-        raise InputError(f"the depth curve is in {written} but the start depth in {starts[0]}; correct one", file.name)
-    if written and not unit_named(written):
-        raise InputError(f"the log must run by depth in metres or feet, not by '{written}'", file.name)
-    scale = _metres(unit_named(written) or unit, file)
-    order = np.argsort(depths, kind="stable")
-    order = order[_readings(depths[order])]
+    if depth.unit and not unit_named(depth.unit):
+        raise InputError(f"the log must run by depth in metres or feet, not by '{depth.unit}'", file.name)
+    scale = _metres(unit_named(depth.unit) or unit, file)
+    order = np.argsort(depth.values, kind="stable")
+    order = order[np.isfinite(depth.values[order])]
     if not order.size:
         raise InputError("the log has no depths", file.name)
     return Log(
-        depths[order] * scale,
-        {
-            role: Curve(each.mnemonic, each.unit, np.where(_readings(each.values), each.values, np.nan)[order])
-            for role, each in curves.items()
-        },
+        depth.values[order] * scale, {role: replace(each, values=each.values[order]) for role, each in curves.items()}
     )
+
+
+def _las_curves(file: File, text: str) -> list[Curve]:
+    """The depth first. Only it and the known curves have values."""
+    import lasio
+
+    lines = text.splitlines()
+    start = next((number for number, line in enumerate(lines, 1) if line.lstrip()[:2] in ("~A", "~a")), 0)
+    head = re.sub(r"(?m)^[ \t]*~\w", lambda title: title[0].upper(), "\n".join(lines[: start or None]))
+    try:
+        # Given a string, lasio would open it as a path or a URL.
+        las = lasio.read(io.StringIO(head), ignore_data=True)
+    except Exception as error:  # On a damaged header it raises anything.
+        cause = str(error).strip("'\" \n").rpartition("\n")[2][:120]
+        raise InputError(f"this is not a LAS file that can be read ({cause})", file.name) from error
+    if not start or not las.curves:
+        raise InputError("this LAS file lacks its ~Curve or its ~ASCII section", file.name)
+    stated = {each.mnemonic: each for each in (*las.version, *las.well)}
+    # Where the file has no start depth, lasio supplies an empty one in metres.
+    start_unit = stated["STRT"].unit if "STRT" in stated and str(stated["STRT"].value) != "nan" else ""
+    written = las.curves[0].unit or start_unit
+    if len({unit_named(written), unit_named(start_unit)} - {""}) > 1:
+        raise InputError(f"the depth curve is in {written} but the start depth in {start_unit}; correct one", file.name)
+
+    names = [each.mnemonic for each in las.curves]
+    wanted = [index for index, name in enumerate(names) if not index or _is_known(name)]
+    wrapped = "WRAP" in stated and str(stated["WRAP"].value).upper() == "YES"
+    numbers, rows = [], []
+    for number, row in _las_rows(file, lines, start, len(names), wrapped=wrapped):
+        numbers.append(number)
+        rows.append([row[index].replace(",", ".") or None for index in wanted])
+    if not rows:
+        raise InputError("the log has no depths", file.name)
+    cells = pl.DataFrame(rows, dict.fromkeys(map(str, wanted), pl.String), orient="row")
+    table = Table(file, cells, [names[index] for index in wanted], numbers, {})
+    null = stated["NULL"].value if "NULL" in stated else ""
+    values = {index: _readings(table, str(index), *([] if isinstance(null, str) else [null])) for index in wanted}
+    units = [written, *(each.unit for each in las.curves[1:])]
+    return [Curve(name, units[index], values.get(index, np.empty(0))) for index, name in enumerate(names)]
+
+
+def _las_rows(
+    file: File, lines: list[str], start: int, width: int, *, wrapped: bool
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its line. lasio would deal out the values regardless of lines, so that one gap shifts the rest."""
+    row: list[str] = []
+    for number, line in enumerate(lines[start:], start + 1):
+        if not (line := line.strip(" \t\x1a")) or line.startswith("#"):
+            continue
+        if line.startswith("~"):
+            break
+        cells = [cell.strip(",;") for cell in CELL.findall(line)]
+        if len(cells) != width or wrapped:
+            run_on = re.sub(r"(?<=\d)-", " -", line).split()  # fixed columns leave no room before a minus
+            ways = () if wrapped else (line.split(";"), line.split(","))
+            cells = next(([cell.strip() for cell in way] for way in ways if len(way) == width), run_on)
+        row += cells
+        if len(row) == width:
+            yield number, row
+            row = []
+        elif len(row) > width or not wrapped:
+            raise InputError(f"the row has {len(row)} values for {width} curves", file.name, f"row {number}")
+    if row:
+        raise InputError(f"the last row has {len(row)} values for {width} curves", file.name)
+
+
+def _table_curves(file: File) -> list[Curve]:
+    """As `_las_curves`, from a column for each curve. Units follow the names in brackets, or fill the next row."""
+    table = find_table(file, {}, is_header=lambda names: len(names) > 1 and any(map(DEPTH_HEADING.fullmatch, names)))
+    if table is None:
+        raise InputError("this is not a LAS file, nor a table with a column of depths", file.name)
+    below = [(cell or "").strip("()[]") for cell in table.cells.row(0)]
+    if len(table.lines) > 1 and not re.search(r"(?m)^[-+.,]?\d", "\n".join(below)):
+        table = replace(table, cells=table.cells.slice(1), lines=table.lines[1:])
+    else:
+        below = [""] * len(below)
+    depths, curves = [], []
+    for name, header, unit in zip(table.names, table.headers, below, strict=True):
+        written = HEADING.fullmatch(header)
+        assert written is not None
+        mnemonic, unit = column_name(written[1]).upper(), written[2] or unit
+        if depth := DEPTH_HEADING.fullmatch(name):
+            depths.append(Curve(mnemonic, depth[1] or unit, _readings(table, name, depths=True)))
+        else:
+            curves.append(Curve(mnemonic, unit, _readings(table, name) if _is_known(mnemonic) else np.empty(0)))
+    return [depths[0], *curves]
+
+
+def _is_curve(mnemonic: str, name: str) -> bool:
+    return bool(re.fullmatch(rf"{name}([:_]?\d)?", mnemonic.upper()))
+
+
+def _is_known(mnemonic: str) -> bool:
+    return any(_is_curve(mnemonic, name) for names in CURVES.values() for name in names)
 
 
 def read_tops(file: File, *, unit: str = "") -> list[Top]:
@@ -95,17 +179,19 @@ def read_tops(file: File, *, unit: str = "") -> list[Top]:
     if grid.cells.height > MAX_TOPS:
         raise InputError(f"a table of tops may hold at most {MAX_TOPS:,} rows", file.name)
     rows = grid.cells.rows()
-    first = next((index for index, row in enumerate(rows) if _names_a_depth(row)), None)
+    # A title may hold a name and a number too, as in "Rig floor, 25".
+    head = next((index for index, row in enumerate(rows) if _known_headings(row) > 1 and not _names_a_depth(row)), 0)
+    first = next((index for index in range(head, len(rows)) if _names_a_depth(rows[index])), None)
     if first is None:
         raise InputError("no row holds a formation's name and the depth of its top", file.name)
     above = [index for index, row in enumerate(rows[:first]) if _is_heading(row)][-2:]
     stacked = zip(*(rows[index] for index in above), strict=True)
     headers = [" ".join(filter(None, cells)) for cells in stacked] or [""] * grid.cells.width
     names = [column_name(header) for header in headers]
-    numeric = [index for index, cell in enumerate(rows[first]) if _is_depth(cell)]
     textual = [index for index, cell in enumerate(rows[first]) if cell and not _is_depth(cell)]
+    numeric = [n for n in range(len(names)) if n not in textual and any(_is_depth(row[n]) for row in rows[first:])]
     # Logs and cuttings go by depth along the hole, so a vertical depth would misplace every top.
-    along = [index for index in numeric if not re.search("tvd|vertical|subsea|base|bottom", names[index])]
+    along = [index for index in numeric if not re.search(NOT_ALONG, names[index])]
     depth = _column(along, names, ("(^|_)md|measured", "top", "depth"), "the measured depth of each top", file)
     name = _column(textual, names, ("formation|surface|horizon|pick|marker|strat|zone", "name|top"), "the name", file)
     for index, header in enumerate(names):
@@ -114,16 +200,14 @@ def read_tops(file: File, *, unit: str = "") -> list[Top]:
 
     first = above[-1] + 1 if above else first  # so that a faulty first row is not passed over
     body = grid.cells.slice(first)
-    bare = body.select(body[:, depth].str.replace(rf"(?i)\s*{UNIT}$", "").alias("top"))
-    table = Table(file, bare, [headers[depth] or "depth"], grid.lines[first:], {})
-    values, errors = table.numbers(["top"])
-    if errors:
-        raise errors[min(errors)]
+    bare = body.with_columns(body[:, depth].str.replace(rf"(?i)(\d)\s*{UNIT}$", "${1}"))
+    table = Table(file, bare, [header or "depth" for header in headers], grid.lines[first:], {}, grid.separator)
+    values = _readings(table, table.names[depth], depths=True)
     unit = next(filter(None, (unit_named(word.removesuffix("md")) for word in names[depth].split("_"))), unit)
     tops = []
-    for number, (row, value) in enumerate(zip(rows[first:], values[:, 0], strict=True)):
+    for number, (row, value) in enumerate(zip(rows[first:], values, strict=True)):
         # A formation that this well did not meet has no depth.
-        if np.isnan(value) or value in NULLS or column_name(row[name] or "") in SUMMARIES:
+        if np.isnan(value) or column_name(row[name] or "") in SUMMARIES:
             continue
         metres = value * _metres(unit_named(row[depth].lstrip("0123456789., ")) or unit, file)
         if not 0 <= metres <= DEEPEST_M:
@@ -132,8 +216,15 @@ def read_tops(file: File, *, unit: str = "") -> list[Top]:
     return sorted(tops, key=lambda top: top.depth_m)
 
 
-def _readings(values: NDArray[np.float64]) -> NDArray[np.bool_]:
-    return np.isfinite(values) & ~np.isin(values, NULLS)
+def _readings(table: Table, name: str, *nulls: float, depths: bool = False) -> NDArray[np.float64]:
+    """A column's numbers, NaN where there is none."""
+    try:
+        values, errors = (table.without_thousands([name]) if depths else table).numbers([name])
+    except UnstatedError as doubt:  # an examination has no option that could answer it
+        raise InputError(f"{doubt.cause}; write thousands unmarked, and decimals as in 2.4500", doubt.file) from None
+    if errors:
+        raise errors[min(errors)]
+    return np.where(np.isin(values[:, 0], (*NULLS, *nulls)), np.nan, values[:, 0])
 
 
 def _metres(unit: str, file: File) -> float:
@@ -151,8 +242,12 @@ def _is_depth(cell: str | None) -> bool:
 def _is_heading(row: tuple[str | None, ...]) -> bool:
     """A row of headings, or of their units."""
     names = [column_name(cell) for cell in row if cell]
-    known = any(re.search(r"(^|_)(depth|top|md|tvd\w*|measured|formation|name)(_|$)", name) for name in names)
-    return (known and len(names) > 1) or all(map(unit_named, names))
+    return (_known_headings(row) > 0 and len(names) > 1) or all(map(unit_named, names))
+
+
+def _known_headings(row: tuple[str | None, ...]) -> int:
+    known = r"(^|_)(depth|top|md|tvd\w*|measured|formation|name)(_|$)"
+    return sum(bool(re.search(known, column_name(cell))) for cell in row if cell)
 
 
 def _names_a_depth(row: tuple[str | None, ...]) -> bool:

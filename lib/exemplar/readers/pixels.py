@@ -71,10 +71,21 @@ def stated_dpi(image: Image.Image) -> tuple[float, float] | None:
 def upright_levels(raster: Raster, *, colour: bool) -> NDArray[Any]:
     """Pixels as uint8 or uint16: HxWx3 if `colour` is wanted and stored, or else HxW. Transparency becomes white."""
     image = raster.image
+    _check_deep_colour(image)
     if not colour:
         image.draft("L", None)  # a JPEG then skips its colour planes
     image = _deep(image) if image.mode[0] in "IF" else _shallow(image, colour=colour)
     return np.asarray(image if raster.turn is None else image.transpose(raster.turn))
+
+
+def _check_deep_colour(image: Image.Image) -> None:
+    """Pillow keeps the upper 8 bits of 16-bit colour, and a camera that fills only the lower 12 leaves little there."""
+    deep = image.mode in ("RGB", "RGBA") and any(";16" in str(tile.args) for tile in getattr(image, "tile", ()))
+    if deep and 0 < np.max(image.getextrema()[:3]) < 16:
+        raise InputError(
+            "this 16-bit colour image fills only its lowest 12 bits, and is nearly black; "
+            "save it with 8 bits, or stretched to the full 16"
+        )
 
 
 def _shallow(image: Image.Image, *, colour: bool) -> Image.Image:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 from exemplar.errors import InputError, UnstatedError
 from exemplar.options import YES_NO
 from exemplar.readers.dates import read_dates
-from exemplar.readers.grids import Grid, read_grid, read_grids
+from exemplar.readers.grids import Grid, chosen_sheet, read_grids
+from exemplar.readers.units import DEPTH_COLUMN, UNIT, depth_column, unit_named
 from exemplar.records import File, Measurement
-
-__all__ = ["Grid", "Table", "column_name", "find_table", "has_heading", "read_grid", "read_table"]
 
 HEADER_WITHIN = 100  # rows
 # Each stands for the known column only where the table lacks that column.
@@ -25,10 +24,14 @@ ALIASES = {
     "specimen": ("specimen_id", "sample_id"),
     "date": ("production_date", "manufacturing_date", "manufacture_date", "date_of_manufacture"),
     "file": ("file_name", "filename"),
+    "genuine": ("genuine_yes_no", "genuine_y_n", "is_genuine"),
+    "dpi": ("resolution_dpi",),
+    "um_per_px": ("μm_per_px", "μm_px", "um_px", "μm_pixel", "um_pixel", "μm_per_pixel", "um_per_pixel"),
 }
 NUMBER_COLUMNS = ("dpi", "depth_m", "depth_ft")
 UNITS = {"step": "mm", "angle": "°|o|deg|degrees?", "depth_m": "m", "depth_ft": "ft", "dpi": "dpi"}
 EMPTY = ("na", "n/a", "#n/a", "nan", "null", "none", "-", "--")
+NAMELESS = ("n/a", "#n/a", "-", "--")  # NA could be a writer's initials
 SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 
 COMMA_DECIMAL = r"^[-+]?(\d*,(\d{1,2}|\d{4,})|(0|\d{4,}),\d+|\d{1,3}(\.\d{3})+,\d+|\d*,\d+[eE][-+]?\d+)$"
@@ -36,6 +39,7 @@ POINT_DECIMAL = r"^[-+]?(\d*\.(\d{1,2}|\d{4,})|(0|\d{4,})\.\d+|\d{1,3}(,\d{3})+\
 COMMA_GROUPS = r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
 POINT_GROUPS = r"^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$"
 UNDECIDED = r"^[-+]?[1-9]\d{0,2},\d{3}$"
+THOUSANDS_POINT = r"(^|[^\d.,])([1-9]\d?)\.(\d{3})($|[^\d.eE])"
 
 
 def column_name(header: str) -> str:
@@ -53,6 +57,7 @@ class Table:
     headers: list[str]  # as written
     lines: list[int]
     stated: Mapping[str, str]
+    separator: str = ""  # of its grid
 
     @property
     def names(self) -> list[str]:
@@ -104,6 +109,34 @@ class Table:
             item = own.get("specimen") or f"{self.file.name}, row {line}"
             rows.append(errors.get(row) or Measurement(item, given.files, {**given.columns, **own}, part=line))
         return rows
+
+    def without_thousands(self, names: Sequence[str]) -> "Table":
+        """For columns that run to thousands, as depths and wavelengths do: there 2.450 may well be 2450."""
+        doubtful = [cells for name in names if (cells := self.cells[name]).str.contains(THOUSANDS_POINT).any()]
+        # Programs that write a point between thousands separate their cells by semicolons or tabs.
+        if not doubtful or (self._decimal_mark != "," and (self._decimal_mark or self.separator not in (";", "\t"))):
+            return self
+        if not self._decimal_mark:
+            example = doubtful[0].filter(doubtful[0].str.contains(THOUSANDS_POINT))[0]
+            cause = f"in '{example[:40]}' the point could mark decimals or thousands"
+            raise UnstatedError(cause, self.file.name, column="decimal_mark", choices=("comma", "point"))
+        whole = (cells.str.replace_all(THOUSANDS_POINT, "${1}${2}${3}${4}") for cells in doubtful)
+        return self.beside(self.cells.with_columns(whole), self.headers, self.lines)
+
+    def with_plain_numbers(self, names: Sequence[str]) -> "Table":
+        """With the numbers in these columns spelled one way. Other text in them stays, for the kind to judge."""
+        columns = []
+        for name in names:
+            values, errors = self.numbers([name])
+            plain = (None if np.isnan(value) else f"{value:.12g}" for value in values[:, 0])
+            cells = [self.cells[row, name] if row in errors else cell for row, cell in enumerate(plain)]
+            columns.append(pl.Series(name, cells, pl.String))
+        return replace(self, cells=self.cells.with_columns(columns))
+
+    def beside(self, cells: pl.DataFrame, headers: list[str], lines: list[int]) -> "Table":
+        """Other cells of the same file, which have its decimal mark unless they show another."""
+        mark = {",": "comma", ".": "point"}.get(self._decimal_mark, "")
+        return replace(self, cells=cells, headers=headers, lines=lines, stated={**self.stated, "decimal_mark": mark})
 
     def _translate(
         self, columns: dict[str, list[str | None]], name: str, meanings: Mapping[str, str | None], wanted: str
@@ -170,9 +203,7 @@ def find_table(file: File, stated: Mapping[str, str], *, is_header: Callable[[li
                 break
     if not found:
         return None
-    if len(found) > 1 and stated.get("sheet") not in found:
-        raise UnstatedError("several sheets hold such a table", file.name, column="sheet", choices=list(found))
-    grid, top = found[stated["sheet"]] if len(found) > 1 else next(iter(found.values()))
+    grid, top = chosen_sheet(found, file, stated, "such a table")
     return _under_header(file, grid, top, stated)
 
 
@@ -192,6 +223,9 @@ def has_heading(file: File, name: str) -> bool:
 
 def _names(headers: Sequence[str | None]) -> list[str]:
     names = [column_name(header or "") for header in headers]
+    for index, name in enumerate(names):
+        if (usual := depth_column(name)) != name and usual not in names:
+            names[index] = usual
     for known, aliases in ALIASES.items():
         if known not in names and (alias := next((each for each in aliases if each in names), None)):
             names[names.index(alias)] = known
@@ -203,6 +237,8 @@ def _under_header(file: File, grid: Grid, top: int, stated: Mapping[str, str]) -
     names = _names(headers)
     body, lines = grid.cells.slice(top + 1), pl.Series(grid.lines[top + 1 :], dtype=pl.Int64)
     keep = ~_is_decoration(body, headers)
+    if body.height and not keep[0]:
+        names = [_with_unit(name, cell, file, lines[0]) for name, cell in zip(names, body.row(0), strict=True)]
     body, lines = body.filter(keep), lines.filter(keep)
     if body.is_empty():
         raise InputError("the table has headings and no rows", file.name)
@@ -212,14 +248,27 @@ def _under_header(file: File, grid: Grid, top: int, stated: Mapping[str, str]) -
     for index, (name, header, cells) in enumerate(zip(names, headers, body.get_columns(), strict=True)):
         if not name and cells.null_count() == len(cells):
             continue
-        if index > last and cells.null_count():  # its cells have probably slipped sideways
+        # Its cells have probably slipped sideways, or decimal commas have cut numbers in two.
+        if index > last and (cells.null_count() or cells.str.contains(r"^[-+\d.eE]+$").all()):
             place = f"row {lines.filter(cells.is_not_null())[0]}"
             raise InputError("the row has more cells than the table has headings", file.name, place)
         if name in columns:
             raise InputError(f"the heading '{header}' appears twice", file.name, f"row {grid.lines[top]}")
+        if name in ("label", "specimen"):
+            cells = cells.set(cells.str.to_lowercase().is_in(NAMELESS), None)
         columns[name or f"column_{index + 1}"] = cells
         written.append(header or "")
-    return Table(file, pl.DataFrame(columns), written, lines.to_list(), stated)
+    return Table(file, pl.DataFrame(columns), written, lines.to_list(), stated, grid.separator)
+
+
+def _with_unit(name: str, below: str | None, file: File, line: int) -> str:
+    """A depth column takes its unit from a row of units under the headings."""
+    depth, unit = DEPTH_COLUMN.fullmatch(name), unit_named((below or "").strip("()[]"))
+    if not depth or not unit:
+        return name
+    if depth["unit"] not in (None, unit):
+        raise InputError(f"the column {name} has the unit {below} under its heading", file.name, f"row {line}")
+    return f"{depth['stem']}_{unit}"
 
 
 def _is_decoration(body: pl.DataFrame, headers: Sequence[str | None]) -> pl.Series:
@@ -227,7 +276,7 @@ def _is_decoration(body: pl.DataFrame, headers: Sequence[str | None]) -> pl.Seri
     lead = body.select(pl.coalesce(pl.all())).to_series()
     first_header = next(filter(None, headers))
     suspects = (lead.str.contains(r"^[-=_*#`]") | (lead == first_header)).arg_true().to_list()
-    unit = re.compile(rf"[(\[]?({'|'.join(UNITS.values())}|-|a\.?u\.?|%|yyyy-mm-dd)[)\]]?", re.IGNORECASE)
+    unit = re.compile(rf"[(\[]?({'|'.join(UNITS.values())}|{UNIT}|-|a\.?u\.?|%|yyyy-mm-dd)[)\]]?", re.IGNORECASE)
     found = np.zeros(body.height, dtype=bool)
     for index in {*suspects, 0, body.height - 1} if body.height else ():
         row = body.row(index)

@@ -1,10 +1,23 @@
-"""Units of depth, as people spell them."""
+"""Depths and their units, as people spell them."""
 
 import re
 
 METRES = {"m": 1.0, "ft": 0.3048}
 DEEPEST_M = 20_000  # beyond the longest well
 UNIT = r"(?:met(?:er|re)s?|m|feet|foot|ft)"
+# Columns that hold a depth. Each may end in _m or _ft.
+POINT_COLUMNS = ("depth", "md")
+INTERVAL_COLUMNS = (("top", "base"), ("top", "bottom"), ("depth_top", "depth_base"), ("from", "to"))
+_ALIASES = {
+    "measured_depth": "md",
+    "top_depth": "top",
+    "base_depth": "base",
+    "bottom_depth": "base",
+    "depth_from": "from",
+    "depth_to": "to",
+}
+_STEMS = "|".join((*POINT_COLUMNS, *(end for pair in INTERVAL_COLUMNS for end in pair), *_ALIASES))
+DEPTH_COLUMN = re.compile(rf"(?P<stem>{_STEMS})(?:_(?:in_)?(?P<unit>{UNIT})(?:_?md)?)?")
 
 
 def unit_named(text: str) -> str:
@@ -13,3 +26,10 @@ def unit_named(text: str) -> str:
     if not re.fullmatch(f"{UNIT}|f", word):
         return ""
     return "m" if word.startswith("m") else "ft"
+
+
+def depth_column(name: str) -> str:
+    """The usual spelling of a depth column's name, such as top_ft for top_depth_in_feet. Other names stay."""
+    if not (depth := DEPTH_COLUMN.fullmatch(name)):
+        return name
+    return f"{_ALIASES.get(depth['stem'], depth['stem'])}_{unit_named(depth['unit'] or '')}".rstrip("_")

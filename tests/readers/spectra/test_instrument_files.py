@@ -103,3 +103,58 @@ def test_a_single_spc_spectrum_is_scaled_by_the_main_exponent(tmp_path):
     [curve] = read(tmp_path / "a")
     assert list(curve.y) == [0, 1, 2, 3, 4, 5]
     assert curve.columns == {"x_unit": "nm", "quantity": "reflectance"}
+
+
+PLAIN = (
+    "##TITLE=t\n##JCAMP-DX=4\n##FIRSTX=1.5\n##LASTX=5.5\n##NPOINTS=5\n##YFACTOR=0.5\n"
+    "##XYDATA=(X++(Y..Y))\n1.5 1.5 3 2.5 5 4\n##END=\n"
+)
+ENVI = (
+    "ENVI\nsamples = 1\nlines = 1\nbands = 5\ndata type = 4\ninterleave = bip\nbyte order = 1\n"
+    "wavelength = {1.5, 2.5,\n3.5, 4.5, 5.5}\n"
+)
+VALUES = [0.75, 1.5, 1.25, 2.5, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jdx", PLAIN.encode("utf-16")),
+        ("a.jdx", "Exported today\n" + PLAIN.lower()),
+        ("a.jdx", PLAIN.replace(".5", ",5")),
+        ("a.jdx", PLAIN.replace("=0.5", "=5.0D-01")),
+        ("a.hdr", ENVI.encode("utf-16")),
+        ("a.hdr", ENVI.swapcase().replace(" = {", " =\n{")),
+        ("a.hdr", ENVI.replace(".5", ",5")),
+        ("a.hdr", ENVI.replace("byte order = 1", "; byte order = 0\nbyte\xa0 order = 1 ; network")),
+    ],
+)
+def test_untidy_headers_give_the_clean_spectrum(write, name, content):
+    write("a.spec", np.array(VALUES, ">f4").tobytes())
+    [curve] = read(write(name, content))
+    assert (list(curve.x), list(curve.y)) == ([1.5, 2.5, 3.5, 4.5, 5.5], VALUES)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.jdx", PLAIN.replace("=0.5", "=half"), "'half' under YFACTOR"),
+        ("a.jdx", PLAIN.replace("=5.5", "=1,000.5"), "under LASTX"),
+        ("a.jdx", PLAIN.replace("##FIRSTX", "##XUNITS=PPM\n##FIRSTX"), "neither wavelength"),
+        ("a.jdx", PLAIN.replace("1.5 1.5 3", "1" + "As99999" * 5000), "at most"),
+        ("a.hdr", ENVI.replace("order = 1", "order = big"), "byte order"),
+        ("a.hdr", ENVI + "header offset = nan", "header offset"),
+        ("a.hdr", ENVI.replace("}", ""), "never closes"),
+    ],
+    ids=range(7),
+)
+def test_a_doubtful_header_is_refused(write, name, content, cause):
+    write("a.spec", bytes(20))
+    with pytest.raises(InputError, match=cause):
+        read(write(name, content))
+
+
+def test_a_library_s_ignored_values_are_empty(write):
+    write("a.spec", np.array([1, 2, -1.23e34, 4, 5], ">f4").tobytes())
+    [curve] = read(write("a.hdr", ENVI + "data ignore value = -1.23e34"))
+    np.testing.assert_array_equal(curve.y, [1, 2, np.nan, 4, 5])

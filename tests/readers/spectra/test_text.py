@@ -91,3 +91,23 @@ def test_a_bad_wavelength_does_not_cut_a_spectrum_short(tmp_path):
 def test_a_table_of_something_else_is_refused(tmp_path):
     with pytest.raises(InputError, match="neither rise nor fall"):
         read(tmp_path, [["height", "weight"], *Y.reshape(-1, 2)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "nm;R\n980;0,1\n990;0,3\n1.000;0,2\n1.010;0,5\n1.020;0,4",
+        "nm;R\n980;0,1\n990;0,3\n1\xa0000;0,2\n1\xa0010;0,5\n1\xa0020;0,4",
+        "label;980;990;1.000;1.010;1.020\noak;0,1;0,3;0,2;0,5;0,4",
+        "Wavelength (nm) Reflectance (%)\n980 0.1\n990 0.3\n1000 0.2\n1010 0.5\n1020 0.4",
+        "nm,Dark,Reflectance,SD\n980,7,0.1,1\n990,9,0.3,2\n1000,8,0.2,1\n1010,7,0.5,3\n1020,9,0.4,1",
+    ],
+)
+def test_untidy_text_gives_the_one_spectrum(write, text):
+    [(_, curve)] = read_curves(Measurement("a", {"file": File("a", write("a", text))}))
+    assert (list(curve.x), list(curve.y)) == ([980, 990, 1000, 1010, 1020], [0.1, 0.3, 0.2, 0.5, 0.4])
+
+
+def test_commas_for_both_cells_and_decimals_are_refused(tmp_path):
+    with pytest.raises(InputError, match="both cells and decimals"):
+        read(tmp_path, [row[:2] for row in COLUMNS], ",", ",")

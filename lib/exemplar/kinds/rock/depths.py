@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from exemplar.errors import InputError, UnstatedError
-from exemplar.readers.units import DEEPEST_M, METRES, UNIT, unit_named
+from exemplar.readers.units import DEEPEST_M, INTERVAL_COLUMNS, METRES, POINT_COLUMNS, UNIT, unit_named
 from exemplar.records import Measurement
 
 NUMBER = r"\d+(?:[.,]\d+)?"
@@ -17,8 +17,6 @@ _WITH_UNIT = re.compile(
 # Without a unit, only a number of three to five digits is taken for a depth: the others count photographs.
 _BARE = re.compile(r"(?<![^\W_])(?<![.,])[1-9]\d{2,4}(?:[.,]\d+)?(?:-[1-9]\d{2,4}(?:[.,]\d+)?)?(?![^\W_])")
 _CAMERA = re.compile(r"(img|image|dsc\w?|pxl|photo|pic|scan|snap)(?![a-z])|.*\d{4}-\d\d-\d\d", re.IGNORECASE)
-POINT_COLUMNS = ("depth", "md")
-INTERVAL_COLUMNS = (("top", "base"), ("top", "bottom"), ("depth_top", "depth_base"), ("from", "to"))
 LONGEST_NAMED_INTERVAL = 300  # in a name, a smaller number before a dash is the well's, as in A-12-2450m
 
 
@@ -89,6 +87,8 @@ def reference_depth(measurement: Measurement) -> Depth:
             whole = parse_depth(label)
             depth = (whole if whole and whole.unit else depth_in_name(label)) or depth_in_name(stem) or whole
             depth = depth or _bare(label) or _bare(stem)
+            if depth:
+                refuse_thousands(f"{label} {stem}", depth)
     except InputError as error:
         raise InputError(error.cause, measurement.item) from None
     if depth is None:
@@ -112,6 +112,14 @@ def with_depth(measurement: Measurement) -> Measurement:
     depth = reference_depth(measurement)
     found = {} if _in_columns(measurement) == depth else depth.columns
     return replace(measurement, columns={"label": depth.label, **found, **measurement.columns})
+
+
+def refuse_thousands(text: str, depth: Depth) -> None:
+    """Outside a table, nothing shows whether a depth that was read from 2.450 is over two thousand."""
+    for number in re.findall(r"(?<!\d)[1-9]\d?\.\d{3}(?!\d)", text):
+        if float(number) in (depth.top, depth.base):
+            whole = number.replace(".", "")
+            raise InputError(f"in '{number}' the point could mark decimals or thousands; write {whole} or {number}0")
 
 
 def _in_columns(measurement: Measurement) -> Depth | None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exemplar.errors import InputError
-from exemplar.kinds.rock.depths import parse_depth, reference_depth
+from exemplar.kinds.rock.depths import parse_depth, reference_depth, refuse_thousands
 from exemplar.learning.splits import Indices
 from exemplar.options import Settings
 from exemplar.records import Measurement
@@ -132,4 +132,5 @@ def _limit(settings: Settings, name: str, otherwise: float) -> float:
         raise InputError(
             f"the {name.replace('_', ' ')} needs one depth with its unit, such as 2400m or 7870ft, not '{text}'"
         )
+    refuse_thousands(text, depth)
     return depth.metres[0]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from exemplar.errors import InputError
 from exemplar.readers.spectra.curves import Values
-from exemplar.readers.spectra.envi import Cube, Pixels, open_cube
+from exemplar.readers.spectra.envi import IGNORED, Cube, Pixels, open_cube
 from exemplar.readers.spectra.files import read_curves
 from exemplar.records import Features, Measurement, Preview
 
@@ -28,7 +28,7 @@ class Scene:
 
     def blocks(self, top: int, bottom: int) -> Iterator[tuple[Pixels, NDArray[np.bool_], NDArray[np.bool_]]]:
         """Corrected values, which pixels are usable, and which are saturated."""
-        ignored = self.cube.number("data ignore value", 0)
+        ignored = self.cube.number(IGNORED, 0)
         good = np.isfinite(self.cube.x)
         for block in self.cube.blocks(top, bottom):
             block[..., ~good] = np.nan
@@ -111,7 +111,7 @@ def _ceiling(cube: Cube, measurement: Measurement) -> float:
         return float(stated)
     if cube.dtype.kind != "f" and ("ceiling" in cube.header or "bit depth" in cube.header):
         return cube.number("ceiling", 2 ** min(cube.number("bit depth", 64), 64) - 1)
-    peak, values, pixels, ignored = -np.inf, 0, 0, cube.number("data ignore value", np.inf)
+    peak, values, pixels, ignored = -np.inf, 0, 0, cube.number(IGNORED, np.inf)
     for block in cube.blocks(0, cube.shape[0]):
         highest = float(np.max(block, where=(block < np.inf) & (block != ignored), initial=-np.inf))
         if highest > peak:

@@ -21,7 +21,7 @@ X_UNITS = {
     "um": r"(?<![a-z])[uμ]m\b|micromet|micron",
 }
 QUANTITIES = {
-    "absorbance": r"absorb|^abs\b|log ?\(?1/[rt]",
+    "absorbance": r"absorb|^abs\b|log(10)? ?\(?1 ?/ ?[rt]|^[-\u2212] ?log",
     "kubelka-munk": r"kubelka",
     "reflectance": r"reflect[ai]|reflexion|^% ?r$|^r ?\(?%\)?$",
     "transmittance": r"transmi|^% ?t$|^t ?\(?%\)?$",
@@ -36,6 +36,7 @@ class Curve:
     y: Values
     columns: Mapping[str, str] = field(default_factory=dict)  # what the file itself states, such as x_unit
     name: str = ""  # the file's name for it, where it holds several
+    auxiliary: bool = False  # it only goes with a spectrum, as a dark reading or a standard deviation does
 
 
 def spelled(text: str, words: Mapping[str, str]) -> str:

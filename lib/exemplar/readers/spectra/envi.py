@@ -1,7 +1,8 @@
 """ENVI: a text header beside raw values. Cubes are mapped a few lines at a time, so their size does not matter."""
 
 import glob
-import tempfile
+import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,14 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exemplar.errors import InputError
+from exemplar.readers.encodings import plain_start, start_of
 from exemplar.readers.spectra.curves import Curve, Values, stated_units
 from exemplar.records import File
 
 Pixels = NDArray[np.float32]  # (lines, samples, bands)
 
 DATA_ENDINGS = ("", ".raw", ".dat", ".img", ".bil", ".bip", ".bsq", ".spec", ".sli", ".bin")
+IGNORED = "data ignore value"
 BLOCK_VALUES = 4_000_000
 MOST_LINE_VALUES = 20_000_000
+ENTRY = re.compile(r"(?m)^([^=\n]*)=(?:\s*\{((?s:.*?))(\}[ \t]*$|\Z)|(.*))")  # key, list, its end, plain value
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,12 @@ class Cube:
 
     def number(self, key: str, default: float) -> float:
         try:
-            return float(self.header.get(key, default))
-        except (TypeError, ValueError):
-            raise InputError(f"'{key}' in its header is not a number", self.file.name) from None
+            value = float(str(self.header.get(key, default)).replace(",", "."))
+        except ValueError:
+            value = None
+        if value is None or not (math.isfinite(value) or key == IGNORED):
+            raise InputError(f"'{key}' in its header is not a number", self.file.name)
+        return value
 
     @property
     def scale(self) -> float:
@@ -69,16 +76,15 @@ class Cube:
         """The spectra of a .spec file or a spectral library; None for a picture."""
         if self.shape[:2] != (1, 1) and not _is_library(self.header):
             return None
-        rows = self.lines(0, self.shape[0])[:, 0].astype(float) / self.scale
+        stored = self.lines(0, self.shape[0])[:, 0]
+        with np.errstate(all="ignore"):
+            rows = np.where(stored == self.number(IGNORED, np.nan), np.nan, stored).astype(float) / self.scale
         names = dict(enumerate(self.header.get("spectra names", ())))
         return [Curve(self.x, row, self.columns, names.get(index, "")) for index, row in enumerate(rows)]
 
 
 def is_header(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        return stream.read(16).removeprefix(b"\xef\xbb\xbf").split()[:1] == [b"ENVI"]
+    return path.is_file() and plain_start(start_of(path, 32)).upper().split()[:1] == [b"ENVI"]
 
 
 def envi_files(path: Path) -> dict[str, Path]:
@@ -106,7 +112,7 @@ def open_cube(file: File, header_file: File) -> Cube:
     header = _read_header(header_file)
     try:
         lines, samples, bands = (int(header[key]) for key in ("lines", "samples", "bands"))
-        dtype = np.dtype(envi_to_dtype.get(header["data type"], "F"))
+        dtype = np.dtype(envi_to_dtype.get(str(header["data type"]), "F"))
         header["interleave"] = str(header["interleave"]).lower()
         x = np.array(header["wavelength"], dtype=float, ndmin=1)
         bad = np.array(header.get("bbl", np.ones(len(x))), dtype=float) == 0
@@ -124,6 +130,8 @@ def open_cube(file: File, header_file: File) -> Cube:
     if min(lines, samples) < 1 or samples * bands > MOST_LINE_VALUES:
         raise InputError(f"a cube needs lines of 1 to {MOST_LINE_VALUES:,} values", header_file.name)
 
+    if header.get("byte order", "0") not in ("0", "1"):
+        raise InputError("the header's byte order must be 0 or 1", header_file.name)
     order = ">" if header.get("byte order") == "1" else "<"
     cube = Cube(file, header, (lines, samples, bands), dtype.newbyteorder(order), x)
     line, size = samples * bands * dtype.itemsize, file.path.stat().st_size
@@ -148,20 +156,19 @@ def _roughness(cube: Cube) -> float:
 
 
 def _read_header(file: File) -> dict[str, Any]:
-    from spectral.io import envi
-
+    """Keys in lower case; a value in braces is a list. spectral reads only a path, in the machine's own encoding."""
     from exemplar.readers.grids import read_text
 
-    # spectral reads only from a path, in the machine's own encoding, and warns of capitals.
-    lines = read_text(file).replace("µ", "u").replace("μ", "u").strip().splitlines()[1:]
-    text = "\n".join(["ENVI", *(key.lower() + sign + rest for key, sign, rest in (a.partition("=") for a in lines))])
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "header"
-        path.write_text(text, encoding="ascii", errors="replace")
-        try:
-            header = envi.read_envi_header(str(path))
-        except envi.EnviException:
-            raise InputError("the header cannot be read; look for a brace that never closes", file.name) from None
-    return {
-        key: [each for each in value if each] if isinstance(value, list) else value for key, value in header.items()
-    }
+    text = "\n".join(line for line in read_text(file).splitlines() if not line.lstrip().startswith(";"))
+    header: dict[str, Any] = {}
+    for key, listed, end, plain in ENTRY.findall(text.lstrip()[len("ENVI") :]):
+        if listed and not end:
+            raise InputError("the header cannot be read; look for a brace that never closes", file.name)
+        header[" ".join(key.lower().split())] = _items(listed) if end else plain.partition(";")[0].strip()
+    return header
+
+
+def _items(listed: str) -> list[str]:
+    if re.fullmatch(r"[\d\s,;]*", listed) and re.search(r";|\d,\d+,\s+\d+,\d+,\s", listed):  # 400,5, 410,5
+        listed = re.sub(r"(?<=\d),(?=\d)", ".", listed).replace(";", ",")
+    return [each for item in listed.split(",") if (each := item.strip())]

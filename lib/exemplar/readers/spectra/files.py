@@ -6,6 +6,7 @@ from dataclasses import replace
 from pkgutil import resolve_name
 
 from exemplar.errors import InputError
+from exemplar.readers.encodings import plain_start, start_of
 from exemplar.readers.spectra.curves import Curve
 from exemplar.readers.spectra.envi import is_header, open_cube
 from exemplar.records import File, Measurement
@@ -14,7 +15,7 @@ MOST_BYTES = 500_000_000
 # By how the file starts. Each reader is imported only when its format turns up.
 FORMATS = {
     "OPUS": (rb"\n\n\xfe\xfe", "opus:read_opus"),
-    "JCAMP-DX": (rb"(\xef\xbb\xbf)?\s*(\$\$.*\s+)*## ?(?i:TITLE|JCAMP-?DX) *=", "jcamp_dx:read_jcamp"),
+    "JCAMP-DX": (rb"(?i)(\s|\$\$.*)*+## ?TITLE *=|(?s:.*)## ?JCAMP-?DX *=", "jcamp_dx:read_jcamp"),
     "SPC": (rb"(?s)(?!PK\x03\x04).[KLM].{0,60}\0", "spc:read_spc"),
 }
 
@@ -39,6 +40,8 @@ def read_curves(given: Measurement) -> Iterator[tuple[Measurement, Curve] | Inpu
         if isinstance(curve, InputError):
             yield curve
             continue
+        if curve.auxiliary:
+            continue
         own = replace(given, columns={**given.columns, **curve.columns})
         if len(curves) > 1:
             item = f"{given.item}, spectrum {part}" + (f" ({curve.name[:60]})" if curve.name else "")
@@ -49,10 +52,9 @@ def read_curves(given: Measurement) -> Iterator[tuple[Measurement, Curve] | Inpu
 def _instrument_file(file: File) -> list[Curve] | None:
     if is_header(file.path):
         raise InputError("this is an ENVI header; give its data file with it, under the same name", file.name)
-    with file.path.open("rb") as stream:
-        start = stream.read(1024)
+    start = start_of(file.path)
     for name, (signature, reader) in FORMATS.items():
-        if not re.match(signature, start):
+        if not re.match(signature, plain_start(start) if name == "JCAMP-DX" else start):
             continue
         if file.path.stat().st_size > MOST_BYTES:
             raise InputError(f"a file of spectra may hold at most {MOST_BYTES // 1_000_000} MB", file.name)

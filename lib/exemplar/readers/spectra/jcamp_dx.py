@@ -15,7 +15,11 @@ from exemplar.readers.spectra.curves import MOST_BANDS, Curve, Values, stated_un
 from exemplar.records import File
 
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+HEADER_NUMBER = re.compile(rf"({NUMBER.pattern})(?:\s+\D.*)?", re.DOTALL)  # a unit may follow
+NUMBER_LABELS = ("FIRSTX", "LASTX", "DELTAX", "XFACTOR", "YFACTOR", "FIRSTY", "MINY", "MAXY")
+OTHER_AXES = ("ppm", "hz", "m/z", "seconds", "minutes", "ev")
 PLAIN = re.compile(r"[-+\d\s.,;eE]*")
+DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 # A value or a difference, then how many times it stands.
 REPEAT = re.compile(r"([-+@%A-Ra-r][\d.]*)([S-Zs])(\d*)")
 BEFORE_VALUE = re.compile(r"(?=[@A-Ia-i])")
@@ -45,13 +49,21 @@ def _blocks(text: str) -> list[dict[str, str]]:
 
 def _curve(block: dict[str, str]) -> Curve:
     def number(label: str, default: float | None = None) -> float:
-        if found := NUMBER.match(block.get(label, "").replace(",", ".")):
-            return float(found[0])
+        text = block.get(label, "").strip("?")
+        found = HEADER_NUMBER.fullmatch(re.sub(r"(?<=\d)[dD](?=[-+\d])", "e", text.replace(",", ".")))
+        if found and np.isfinite(float(found[1])):
+            return float(found[1])
+        if text:
+            raise InputError(f"'{text[:40]}' under {label} in its header is not a number")
         if default is None:
             raise InputError(f"its header gives no {label}")
         return default
 
+    if block.get("XUNITS", "").casefold() in OTHER_AXES:
+        raise InputError("its x axis is neither wavelength nor wavenumber")
     form, _, body = (block.get("XYDATA") or block.get("XYPOINTS", "")).partition("\n")
+    if "." not in body and any("," in block.get(label, "") for label in NUMBER_LABELS):
+        body = DECIMAL_COMMA.sub(".", body)
     even = "++" in form
     x, y = (np.empty(0), _ordinates(body)) if even else _pairs(body)
     if len(y) != number("NPOINTS", None if even else len(y)) or not len(y):
@@ -67,7 +79,7 @@ def _pairs(body: str) -> tuple[Values, Values]:
     if not PLAIN.fullmatch(body):
         raise InputError("its list of points holds something other than numbers")
     if "." not in body and re.search(r"\d,\d+, |\d, +-?\d+,\d", body):  # 176,36, 32822,795
-        body = re.sub(r"(?<=\d),(?=\d)", ".", body)
+        body = DECIMAL_COMMA.sub(".", body)
     numbers = np.array(NUMBER.findall(body), dtype=float)
     if len(numbers) % 2:
         raise InputError("one of its points lacks a value")
@@ -81,18 +93,18 @@ def _ordinates(body: str) -> Values:
     values: list[float] = []
     checked = False  # a line that ends in a difference is followed by its last value again
     for index, line in enumerate(lines, 1):
+        if len(values) + sum(map(_times, REPEAT.finditer(line))) > MOST_BANDS:
+            raise InputError(f"a spectrum may hold at most {MOST_BANDS:,} values")
         # jcamp misreads a repeat of a plain value, and a plain value that follows a difference.
-        expanded = REPEAT.sub(_repeated, line)
+        expanded = REPEAT.sub(lambda found: found[1] * _times(found), line)
         row = [value for run in BEFORE_VALUE.split(expanded) for value in jcamp.parse(run)][1:]
         # Some writers close the table with a check of zero.
         if checked and row[0] != values[-1] and not (index == len(lines) and row == [0]):
             raise InputError(f"line {index} of its data fails the file's own check, so the file is damaged")
         values += row[checked:]
         checked = bool(ENDS_IN_DIFFERENCE.search(expanded))
-        if len(values) > MOST_BANDS:
-            raise InputError(f"a spectrum may hold at most {MOST_BANDS:,} values")
     return np.array(values)
 
 
-def _repeated(found: re.Match[str]) -> str:
-    return found[1] * min(int(f"{jcamp.DUP_digits[found[2]]}{found[3]}"), MOST_BANDS)
+def _times(repeat: re.Match[str]) -> int:
+    return int(f"{jcamp.DUP_digits[repeat[2]]}{repeat[3]}")

@@ -9,7 +9,7 @@ from exemplar.errors import InputError
 from exemplar.readers.spectra.curves import Curve
 from exemplar.records import File
 
-CURRENT, BIG_ENDIAN, OLD = b"K", b"L", b"M"
+BIG_ENDIAN, OLD = b"L", b"M"  # the current form has a K there
 SHORT_VALUES, SEVERAL, OWN_X, LISTED_X = 0x01, 0x04, 0x40, 0x80  # flags
 HEADER, OLD_HEADER, SUBHEADER, LOG_OFFSET_AT = 512, 224, 32, 248
 X_UNITS = {1: "cm-1", 2: "um", 3: "nm", 13: "cm-1"}

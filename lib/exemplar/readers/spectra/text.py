@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from exemplar.errors import InputError, UnstatedError
-from exemplar.readers.grids import Grid, read_grids
+from exemplar.errors import InputError
+from exemplar.readers.grids import Grid, chosen_sheet, read_grids
 from exemplar.readers.spectra.curves import FEWEST_BANDS, QUANTITIES, Curve, Values, spelled, stated_units
 from exemplar.readers.tables import Table, column_name, find_table
 from exemplar.records import File, Measurement
@@ -20,6 +20,10 @@ AXIS = re.compile(r"(?:wave_?(?:length|number)|lambda|λ|raman_shift|wellenl|(?:
 NUMERIC = r"^[-+\u2212]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?$"
 ROW_COLUMNS = {"label": "label", "species": "label", "specimen": "specimen", "x_unit": "x_unit", "quantity": "quantity"}
 GENERIC = re.compile(r"(?:y|value|spectrum|column|col|sample|scan)?_?\d*")
+AUXILIARY = re.compile(
+    r"(?:sd|std|st_?dev|std_dev|standard_deviation|error|uncertainty|sigma|dark|white|reference|background|baseline)"
+    r"(?:_counts)?"
+)
 
 
 def read_rows(given: Measurement) -> Iterator[tuple[Measurement, Curve] | InputError] | None:
@@ -65,7 +69,7 @@ def _runs_one_way(x: Values) -> float:
 def _rows(table: Table, names: list[str], given: Measurement) -> Iterator[tuple[Measurement, Curve] | InputError]:
     headings = pl.DataFrame({"x": [_band_text(name) for name in names]})
     heading = table.headers[table.names.index(names[0])]
-    x = Table(table.file, headings, ["the wavelengths"], [1] * len(names), table.stated).numbers(["x"])[0][:, 0]
+    x = table.beside(headings, ["the wavelengths"], [1] * len(names)).without_thousands(["x"]).numbers(["x"])[0][:, 0]
     if not np.isfinite(x).all():
         raise InputError(f"the heading '{names[int(np.isnan(x).argmax())]}' is not a wavelength", table.file.name)
     values, errors = table.numbers(names)
@@ -81,9 +85,7 @@ def read_columns(file: File, stated: Mapping[str, str]) -> list[Curve | InputErr
         raise InputError(
             "no spectrum was found: it needs a heading row of wavelengths, or a first column of them", file.name
         )
-    if len(found) > 1 and stated.get("sheet") not in found:
-        raise UnstatedError("several sheets hold spectra", file.name, column="sheet", choices=list(found))
-    grid, (top, bottom) = found[stated["sheet"]] if len(found) > 1 else next(iter(found.values()))
+    grid, (top, bottom) = chosen_sheet(found, file, stated, "spectra")
     body = grid.cells[top:bottom]
     filled = [index for index, cells in enumerate(body.get_columns()) if cells.null_count() < len(cells)]
     above = [[row[index] or "" for index in filled] for row in grid.cells[max(0, top - 100) : top].iter_rows()]
@@ -93,7 +95,9 @@ def read_columns(file: File, stated: Mapping[str, str]) -> list[Curve | InputErr
     heads = [row for row in heads if AXIS.match(column_name(row[min(axes)]))] or heads[-1:]
     headings = [" ".join(filter(None, cells)) for cells in zip(*heads, strict=True)] or [""] * len(filled)
     shown = [heading or f"column {index + 1}" for index, heading in zip(filled, headings, strict=True)]
-    table = Table(file, body[:, filled], shown, grid.lines[top:bottom], stated)
+    table = Table(file, body[:, filled], shown, grid.lines[top:bottom], stated, grid.separator)
+    _check_commas(table)
+    table = table.without_thousands([table.names[index] for index in axes])
 
     columns = [table.numbers([name]) for name in table.names]
     for index in sorted(axes):
@@ -103,6 +107,9 @@ def read_columns(file: File, stated: Mapping[str, str]) -> list[Curve | InputErr
         if _runs_one_way(values[:, 0]) < 0.9:
             raise InputError(f"the wavelengths under {shown[index]} neither rise nor fall", file.name)
     spectra = [index for index, (values, _) in enumerate(columns) if index not in axes and _is_measured(values[:, 0])]
+    if not spectra and (errors := next((errors for _, errors in columns if errors), {})):
+        raise errors[min(errors)]
+    has_result = any(spelled(headings[index], QUANTITIES) for index in spectra)
 
     noted = stated_units(_noted(above, "xunits"), _noted(above, "yunits"))
     curves: list[Curve | InputError] = []
@@ -113,8 +120,20 @@ def read_columns(file: File, stated: Mapping[str, str]) -> list[Curve | InputErr
         if len(spectra) > 1 and "label" not in stated and _is_name(headings[index]):
             own["label"] = headings[index]
         own |= {key: row[index] for key, row in keyed.items() if row[index]}
-        curves.append(errors[min(errors)] if errors else Curve(x[:, 0], y[:, 0], own, headings[index]))
+        auxiliary = has_result and bool(AUXILIARY.fullmatch(column_name(headings[index])))
+        curve = Curve(x[:, 0], y[:, 0], own, headings[index], auxiliary)
+        curves.append(errors[min(errors)] if errors and not auxiliary else curve)
     return curves
+
+
+def _check_commas(table: Table) -> None:
+    """Where commas mark both cells and decimals, 400,5,0,042 looks like four whole numbers."""
+    if table.separator != "," or len(table.names) < 3:
+        return
+    cells = pl.concat(table.cells.head(2000).get_columns()[1:])
+    if not cells.str.contains("[.,]").any() and cells.str.contains(r"^0\d").any():
+        cause = "its commas seem to mark both cells and decimals; save it with semicolons or with decimal points"
+        raise InputError(cause, table.file.name)
 
 
 def _is_measured(values: Values) -> bool:
@@ -125,7 +144,8 @@ def _is_measured(values: Values) -> bool:
 def _numeric_span(grid: Grid) -> tuple[int, int] | None:
     """From the first three rows running that begin with a number and go on, to the last such row."""
     cells = pl.concat_list(pl.all()).list.drop_nulls()
-    numeric = grid.cells.select(cells.list.first().str.contains(NUMERIC) & (cells.list.len() > 1)).to_numpy()[:, 0]
+    first = cells.list.first().str.normalize("NFKC")
+    numeric = grid.cells.select(first.str.contains(NUMERIC) & (cells.list.len() > 1)).to_numpy()[:, 0]
     starts = np.flatnonzero(numeric[:-2] & numeric[1:-1] & numeric[2:])
     return (int(starts[0]), int(np.flatnonzero(numeric)[-1]) + 1) if len(starts) else None
 
