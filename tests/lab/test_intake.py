@@ -1,7 +1,9 @@
 import io
+import struct
 import zipfile
 
 import pytest
+from PIL import Image
 
 import exemplar
 from exemplar.errors import InputError
@@ -82,3 +84,67 @@ def test_a_signed_in_user_s_table_cannot_reach_the_server_s_files(lab, write, ho
 def test_a_sensor_table_may_name_images_that_did_not_come_with_it(lab, write):
     table = write("t.csv", "label,file,step_1,angle_1\nA,img001.bmp,1.5,130\n")
     assert exemplar.add(lab, "x", table, kind="paper").added == 1
+
+
+def test_litter_is_passed_over_in_a_zip_and_among_paths(lab, write):
+    litter = (".DS_Store", "N/THUMBS.DB", "N/Icon\r", "N/1.coin:Zone.Identifier", "__MACOSX/N/._1.coin", "N\\")
+    archive = write("a.zip", zipped(dict.fromkeys(litter, "") | {"N\\1.coin": "5"}))
+    assert taken(lab, [archive, write("Thumbs.db", "")]) == [("a.zip/N/1.coin", {"label": "N"})]
+
+
+def test_a_zip_s_names_may_be_utf_8_without_saying_so(lab, write):
+    name = "Fômä-Fuçtîlü".encode()
+    content = zipped({"x" * len(name) + "/1.coin": "5"}).replace(b"x" * len(name), name)
+    assert taken(lab, write("a.zip", content))[0][1] == {"label": "Fômä-Fuçtîlü"}
+
+
+def test_a_zip_of_too_many_files_is_refused_before_they_are_listed(lab, write):
+    end = struct.pack("<4sQ2H2L4Q", b"PK\x06\x06", 44, 45, 45, 0, 0, 200_001, 200_001, 0, 0)
+    assert "at most 200,000 files" in taken(lab, write("a.zip", end + bytes(42)))[0]
+
+
+@pytest.fixture
+def references(lab, write):
+    """The columns of the references that a table about a.png gives."""
+
+    def read(kind, text, **stated):
+        Image.new("L", (4, 4)).save(write("in/a.png", b""))
+        items = Intake(lab, load_kind(kind), write("in/list.csv", text), stated).items
+        if isinstance(items[0], InputError):
+            raise items[0]
+        return load_kind(kind).as_reference(items[0]).columns
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "File;Top depth (feet);Base depth in ft\na.png;8.000;8.010,5\n",
+        'file,top_ft,base_ft\na.png,"8,000",8.0105E+03\n',
+        "file;top;base\n;(ft);(ft)\na.png;8 000;8010,5\n",
+    ],
+)
+def test_depths_are_read_as_people_write_them(references, text):
+    assert references("rock", text, depth_unit="m")["label"] == "8000-8010.5 ft"
+
+
+def test_a_point_before_three_digits_of_a_depth_is_asked_about(references):
+    with pytest.raises(InputError, match=r"'2\.450' the point could mark"):
+        references("rock", "file;depth_m\na.png;2.450\n")
+    assert references("rock", "file;depth_m\na.png;2.450\n", decimal_mark="comma")["label"] == "2450"
+    assert references("rock", "file,depth_m\na.png,2.450\n")["label"] == "2.45"
+    with pytest.raises(InputError, match=r"write 2450 or 2\.4500"):
+        references("rock", "file,label\na.png,2.450 m\n")
+
+
+def test_a_forgery_is_never_taken_for_genuine_because_of_its_heading(references):
+    assert references("signature", "file,label,Genuine (yes/no)\na.png,A,0.0\n")["genuine"] == "no"
+    for text in ("file,label,type\na.png,A,Forged\n", "file,label,forgery\na.png,A,yes\n"):
+        with pytest.raises(InputError, match="column headed genuine"):
+            references("signature", text)
+
+
+def test_a_table_of_images_needs_its_file_column(references):
+    with pytest.raises(InputError, match="column headed file"):
+        references("wood", "photo,label\na.png,Oak\n")

@@ -42,13 +42,17 @@ def _specimen(trial: Trial) -> str:
     return f"{each.label}\n{each.specimen}" if each.specimen else str(each.id)
 
 
+def specimen_count(trials: Sequence[Trial]) -> int:
+    """Readings of one specimen are not independent evidence of an error rate."""
+    return len({_specimen(trial) for trial in trials})
+
+
 def assess_identification(trials: Sequence[Trial]) -> tuple[list[Figure], list[Exhibit]]:
     known = [trial for trial in trials if trial.truth is not None]
     unknown = [trial for trial in trials if trial.truth is None]
 
     def share(name: str, label: str, among: Sequence[Trial], flags: Iterable[bool]) -> Figure:
-        # Readings of one specimen are not independent evidence of an error rate.
-        return rate(name, label, flags, independent=len({_specimen(trial) for trial in among}))
+        return rate(name, label, flags, independent=specimen_count(among))
 
     def matched(trial: Trial) -> bool:
         return trial.finding.verdict == "match"

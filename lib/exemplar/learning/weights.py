@@ -43,7 +43,7 @@ def locate(name: str) -> Path:
     except ValueError:
         raise InputError(f"'{name}' is neither a model folder nor a hub name such as facebook/dinov2-small") from None
     if not all(isinstance(path, str) for path in found):
-        raise DownloadNeededError(f"the pretrained model {name} is not on this machine yet")
+        raise DownloadNeededError(f"the pretrained model {name} is not on this machine yet", name)
     return Path(str(found[0])).parent
 
 

@@ -1,21 +1,21 @@
 """Rock: the depth that a caving fell from, by its likeness to cuttings of known depth."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 
-from exemplar.errors import InputError
-from exemplar.kinds.base import Examination, Example, Kind, Method
+from exemplar.kinds.base import Examination, Example, Method
 from exemplar.kinds.columns import REGION
+from exemplar.kinds.images import ImageKind
 from exemplar.kinds.rock.depths import with_depth
 from exemplar.options import Option, Settings
 from exemplar.readers.units import METRES
-from exemplar.records import Exhibit, Features, Figure, Flag, Measurement, Preview, Progress, References, Trial
+from exemplar.records import Exhibit, Features, Figure, Flag, Measurement, Progress, References, Trial
 
 
-class Rock(Kind):
+class Rock(ImageKind):
     title = "Rock"
     summary = "Estimate the depth that a caving fell from, by comparing it with cuttings of known depth."
     accepts = (
@@ -59,7 +59,7 @@ class Rock(Kind):
         Option("bit", "Bit depth", help="Rules out what was not yet drilled. With its unit: 2900m or 9510ft."),
     )
     view_options = (
-        Option("las", "Well log (LAS)", "file", help="Adds its caliper and gamma ray to the depth track."),
+        Option("las", "Well log (LAS or table)", "file", help="Adds its caliper and gamma ray to the depth track."),
         Option("tops", "Formation tops", "file", help="A table with a formation and the depth of its top in each row."),
         Option(
             "log_unit",
@@ -68,11 +68,6 @@ class Rock(Kind):
             choices=tuple(METRES),
         ),
     )
-
-    def read(self, given: Measurement) -> Iterator[Measurement | InputError]:
-        from exemplar.readers.images import image_pages
-
-        return image_pages(given)
 
     def as_reference(self, measurement: Measurement) -> Measurement:
         return with_depth(measurement)
@@ -96,11 +91,6 @@ class Rock(Kind):
             "reduction": reduction,
             "colour": channels == 3,
         }
-
-    def preview(self, measurement: Measurement, longest: int) -> Preview:
-        from exemplar.readers.images import preview_image
-
-        return preview_image(measurement, longest)
 
     def exhibits(self, examination: Examination, index: int) -> list[Exhibit]:
         from exemplar.kinds.rock.exhibits import finding_exhibits

@@ -14,7 +14,7 @@ from exemplar.kinds.rock.depths import reference_depth
 from exemplar.kinds.rock.method import DepthMethod
 from exemplar.kinds.rock.well import Floats, Well, depth_folds, pairs_won
 from exemplar.kinds.trials import hold_out
-from exemplar.learning.metrics import Z_95, assess_identification, rate
+from exemplar.learning.metrics import Z_95, assess_identification, rate, specimen_count
 from exemplar.learning.splits import Indices, folds, specimen_groups
 from exemplar.options import Settings
 from exemplar.records import (
@@ -99,7 +99,7 @@ def assess_depths(trials: Sequence[Trial], references: References) -> tuple[list
     figures = assess_identification(trials)[0]
     placed = [trial for trial in trials if trial.finding.candidates]
     known, unknown = ([trial for trial in placed if (trial.truth is None) == left_out] for left_out in (False, True))
-    errors, specimens = _errors(known), _specimens(known)
+    errors, specimens = _errors(known), specimen_count(known)
     pairs = np.array([trial.finding.details["pairs_won"] for trial in known if "pairs_won" in trial.finding.details])
     widths = np.array([sum(base - top for top, base in trial.finding.details["intervals_m"]) for trial in known])
     figures += [
@@ -112,21 +112,16 @@ def assess_depths(trials: Sequence[Trial], references: References) -> tuple[list
             "unsampled_error_m",
             "Mean error when the true depth was left out (m)",
             _errors(unknown),
-            _specimens(unknown),
+            specimen_count(unknown),
         ),
         rate(
             "unsampled_coverage",
             "90% intervals that held the true depth when it was left out",
             map(_covered, unknown),
-            independent=_specimens(unknown),
+            independent=specimen_count(unknown),
         ),
     ]
     return figures, [_scatter(known or unknown)] if placed else []
-
-
-def _specimens(trials: Sequence[Trial]) -> int:
-    each = (trial.measurement for trial in trials)
-    return len({(one.label, one.specimen or (one.id, one.item)) for one in each})
 
 
 def _truth(trial: Trial) -> tuple[float, float]:

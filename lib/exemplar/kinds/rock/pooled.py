@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import solveh_banded
 
+from exemplar.kinds.images import BackboneMethod
 from exemplar.kinds.rock.method import DepthMethod
 from exemplar.kinds.rock.surface import Surface
 from exemplar.kinds.rock.views import backbone_statistics, cut_views, texture_statistics
 from exemplar.kinds.rock.well import Well, depth_folds
 from exemplar.learning import weights
-from exemplar.learning.backbone import BACKBONE
 from exemplar.learning.calibration import FEWEST_TRIALS, Calibration, Scores, calibrate, fit_sharpness, softmax
 from exemplar.learning.discriminant import Discriminant, Floats, Integers, fit_discriminant
 from exemplar.learning.splits import folds
@@ -45,17 +45,13 @@ class _Pooled(DepthMethod):
         return _scores(Discriminant.restore(model), np.array(x).mean(axis=1) / model["scale"])
 
 
-class Frozen(_Pooled):
+class Frozen(BackboneMethod, _Pooled):
     summary = (
         "Describes the rock by the early layers of a pretrained vision network, in tiles at eight turns and under "
         "changed light. It compares that with each depth by discriminant analysis, in which neighbouring depths "
         "support each other."
     )
     citation = "Oquab et al. 2023, arXiv:2304.07193 (the network)"
-    options = (BACKBONE,)
-
-    def weights(self, settings: Settings) -> tuple[str, ...]:
-        return (settings["backbone"],)
 
     def key(self, settings: Settings) -> str:
         return f"rock-frozen-1-{weights.digest(settings['backbone'])}"

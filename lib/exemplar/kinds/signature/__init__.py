@@ -1,19 +1,24 @@
 """Signatures: whether the claimed writer wrote a questioned one, or another person imitated it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
 from exemplar.errors import InputError
-from exemplar.kinds.base import Examination, Example, Kind, Method
+from exemplar.kinds.base import Examination, Example, Method
 from exemplar.kinds.columns import REGION
+from exemplar.kinds.images import ImageKind
 from exemplar.kinds.signature.wording import DECISIVE_RATIO, VERBAL_SCALE
 from exemplar.options import Settings
 from exemplar.records import Exhibit, Features, Figure, Flag, Measurement, Preview, Progress, References, Trial
 
+FORGERY = re.compile(r"(skilled[ _])?(forged|forgery|forg|fake|imitation)", re.IGNORECASE)
+FORGERY_COLUMN = re.compile(r"(is_)?(forged|forgery|fake|authentic|genuine)(_\w+)?")
 
-class Signature(Kind):
+
+class Signature(ImageKind):
     title = "Signature"
     summary = "Weigh a questioned signature against a writer's genuine ones."
     accepts = "Scans of signatures or of signed pages (PNG, JPEG, TIFF, BMP or PDF), at 200 dpi or more."
@@ -43,10 +48,14 @@ class Signature(Kind):
     columns = (REGION,)
     options = (VERBAL_SCALE, DECISIVE_RATIO)
 
-    def read(self, given: Measurement) -> Iterator[Measurement | InputError]:
-        from exemplar.readers.images import image_pages
-
-        return image_pages(given)
+    def as_reference(self, measurement: Measurement) -> Measurement:
+        """A reference counts as genuine unless it says otherwise, so a note that speaks of forgery must not pass."""
+        if "genuine" not in measurement.columns:
+            for name, text in measurement.columns.items():
+                if name != "label" and (FORGERY_COLUMN.fullmatch(name) or FORGERY.fullmatch(text)):
+                    cause = f"it has '{text[:40]}' under {name}, which is only kept as a note"
+                    raise InputError(f"{cause}; say yes or no in a column headed genuine", measurement.item)
+        return measurement
 
     def describe(self, measurement: Measurement) -> Features:
         from exemplar.kinds.signature.page import describe
@@ -65,10 +74,10 @@ class Signature(Kind):
 
     def preview(self, measurement: Measurement, longest: int) -> Preview:
         from exemplar.kinds.signature.page import suggest_box
-        from exemplar.readers.images import load_levels, preview_image
+        from exemplar.readers.images import load_levels
 
         suggestion = suggest_box(load_levels(measurement).pixels)
-        return replace(preview_image(measurement, longest), region=suggestion[0] if suggestion else None)
+        return replace(super().preview(measurement, longest), region=suggestion[0] if suggestion else None)
 
     def exhibits(self, examination: Examination, index: int) -> list[Exhibit]:
         from exemplar.kinds.signature.exhibits import finding_exhibits

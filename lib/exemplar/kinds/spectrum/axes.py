@@ -169,6 +169,11 @@ def stacked(measurements: Sequence[Measurement], to: tuple[str, str]) -> tuple[V
         raise InputError(error.cause, first.item) from None
 
 
+def axis_in(measurement: Measurement, bands: Bands) -> Values:
+    """The measurement's own bands, in the unit of these."""
+    return stacked([measurement], (bands.unit, bands.quantity))[0]
+
+
 def on_bands(measurements: Sequence[Measurement], bands: Bands) -> Values:
     """(measurements, bands). Each must cover them."""
     matrix = np.empty((len(measurements), len(bands.x)))
@@ -205,11 +210,11 @@ def collection_bands(references: Sequence[Measurement], exclude: str = "") -> Ba
 def excluded_ranges(text: str, unit: str) -> list[tuple[float, float]]:
     """From text such as "350-400, 1900-1950 nm", in this unit."""
     pattern = r"(\d+(?:\.\d+)?) *(?:[-\u2013:]|to) *(\d+(?:\.\d+)?) *(nm|um|cm-1)?"
-    if re.sub(rf"{pattern}|[,;\s]", "", text):
+    if re.sub(rf"{pattern}|[,;\s]", "", text.lower()):
         raise InputError(f"excluded bands must be ranges such as 350-400, 1900-1950, not '{text}'")
     stated = spelled(text, X_UNITS) or unit
     ranges = [
         convert_axis(np.array([start, stop], dtype=float).clip(1e-9), own or stated, unit)
-        for start, stop, own in re.findall(pattern, text)
+        for start, stop, own in re.findall(pattern, text.lower())
     ]
     return [(float(ends.min()), float(ends.max())) for ends in ranges]

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import asdict
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from exemplar.kinds.spectrum.treatment import treat
 from exemplar.learning.calibration import Scores, calibrate
 from exemplar.learning.discriminant import Discriminant, fit_discriminant
 from exemplar.learning.splits import Indices
+from exemplar.learning.stages import stage
 from exemplar.options import Option, Settings
 from exemplar.readers.spectra.curves import Values
 from exemplar.records import SEED, Model, Progress, quiet
@@ -53,11 +54,7 @@ class Classifier(SpectrumMethod):
             progress(done / (len(rounds) + 1), "Scoring held-out references")
             scores = self.score(self._fold(treated[train], y[train], count, settings, quiet), treated[test])
             ranking[test], closeness[test] = scores.ranking, scores.closeness
-
-        def heard(fraction: float, text: str, point: Any = None) -> None:
-            progress((len(rounds) + fraction) / (len(rounds) + 1), text, point)
-
-        model = self._fold(treated, y, count, settings, heard)
+        model = self._fold(treated, y, count, settings, stage(progress, len(rounds), len(rounds) + 1))
         held_out = Scores(ranking, closeness) if rounds else self.score(model, treated).without(y)
         steps = [f"{recipe}", f"scaling {settings['scaling']}"]
         steps += [f"PCA to {model['components'].shape[1]} components"] if "components" in model else []

@@ -14,13 +14,13 @@ from exemplar.errors import InputError
 from exemplar.kinds.base import Method
 from exemplar.kinds.spectrum.axes import (
     Bands,
+    axis_in,
     by_axis,
     collection_bands,
     covers,
     nearest_bands,
     on_bands,
     own_bands,
-    stacked,
 )
 from exemplar.kinds.spectrum.outlines import fit_outlines, has_outline
 from exemplar.kinds.spectrum.treatment import Recipe, treat
@@ -69,6 +69,16 @@ class Training:
             chosen = np.concatenate([rows[:: -(-len(rows) // each)] for rows in sources])[:MOST_INNER]
         return [(chosen[train], chosen[test]) for train, test in folds(self.y[chosen], self.groups[chosen], count)]
 
+    def inner(self, count: int) -> tuple[Indices, list[tuple[Indices, Indices]]]:
+        """The references that `folds` uses, and its folds as places among those."""
+        rounds = self.folds(count)
+        rows = np.sort(np.concatenate(rounds[0])) if rounds else np.zeros(0, np.intp)
+        return rows, [(np.searchsorted(rows, train), np.searchsorted(rows, test)) for train, test in rounds]
+
+    def largest(self, count: int) -> Indices:
+        """The sources with the most references."""
+        return np.argsort(-np.bincount(self.y), kind="stable")[:count]
+
 
 class SpectrumMethod(Method):
     options: ClassVar[tuple[Option, ...]] = (EXCLUDE,)
@@ -90,7 +100,7 @@ class SpectrumMethod(Method):
             raise InputError("the collection has no references")
         bands = collection_bands(measurements, settings.get("exclude") or "")
         firsts = (measurements[group[0]] for group in by_axis(measurements)[:AXES_KEPT])
-        axes = [stacked([each], (bands.unit, bands.quantity))[0] for each in firsts]
+        axes = [axis_in(each, bands) for each in firsts]
         sampling = {"axes": np.concatenate(axes), "axis_ends": np.cumsum([len(x) for x in axes])}
         return self._fit(measurements, bands, settings, progress) | sampling
 
@@ -106,7 +116,7 @@ class SpectrumMethod(Method):
     def suited(self, model: Model, item: Measurement, references: References, settings: Settings) -> Model:
         """The model for this item: fitted again, limits included, if the item lacks some bands or has wider ones."""
         bands = Bands.restore(model)
-        x = stacked([item], (bands.unit, bands.quantity))[0]
+        x = axis_in(item, bands)
         own, shared = own_bands(x, bands.unit, bands.quantity), bands.only(covers(x, bands.x))
         if len(shared.x) and len(shared.x) > COARSER * (inside := _within(x, shared)).sum():
             shared = own.only(inside)
@@ -159,7 +169,7 @@ class SpectrumMethod(Method):
             )
         if (quantity := items[0].columns["quantity"]) != bands.quantity:
             statements.append(f"It was converted from {quantity} to {bands.quantity}.")
-        if foreign := _is_foreign(whole, stacked(items[:1], (bands.unit, bands.quantity))[0]):
+        if foreign := _is_foreign(whole, axis_in(items[0], bands)):
             statements.append(
                 "Its bands are not those of the references, so it probably comes from another instrument. The error "
                 "rates measured on the references do not cover that difference."

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from exemplar.errors import InputError
-from exemplar.kinds.spectrum.axes import Bands, by_axis, collection_bands, stacked
+from exemplar.kinds.spectrum.axes import Bands, axis_in, by_axis, collection_bands
 from exemplar.kinds.spectrum.charts import SOURCE_COLOURS, spectra_chart
 from exemplar.kinds.spectrum.exhibits import quantity_title, source_spectra
 from exemplar.kinds.spectrum.method import Training
@@ -30,7 +30,7 @@ def review(references: Sequence[Measurement]) -> tuple[list[Flag], list[Exhibit]
             Flag(f"These are measured differently from most, and no method can be fitted: {error}.", (*others,))
         ], []
     training = Training.of(references, bands)
-    labels = [training.labels[i] for i in np.argsort(-np.bincount(training.y), kind="stable")[: len(SOURCE_COLOURS)]]
+    labels = [training.labels[i] for i in training.largest(len(SOURCE_COLOURS))]
     chart = spectra_chart(bands, source_spectra(references, labels, bands), quantity_title(bands))
     exhibit = Exhibit("The largest sources", chart, "The mean of each source's references, and their range.")
     return [*_narrow(references, bands), *_misfits(references, training)], [exhibit]
@@ -38,7 +38,7 @@ def review(references: Sequence[Measurement]) -> tuple[list[Flag], list[Exhibit]
 
 def _narrow(references: Sequence[Measurement], bands: Bands) -> Iterator[Flag]:
     groups = by_axis(references)
-    axes = [stacked([references[group[0]]], (bands.unit, bands.quantity))[0] for group in groups]
+    axes = [axis_in(references[group[0]], bands) for group in groups]
     for group, x in zip(groups, axes, strict=True):
         shared = min(x[-1], axes[0][-1]) - max(x[0], axes[0][0])
         if shared < NARROW * np.ptp(axes[0]):
@@ -48,13 +48,11 @@ def _narrow(references: Sequence[Measurement], bands: Bands) -> Iterator[Flag]:
 
 def _misfits(references: Sequence[Measurement], training: Training) -> Iterator[Flag]:
     """References that, held out, lie far from their own source."""
-    rounds = training.folds(5)
+    rows, rounds = training.inner(5)
     if not rounds:
         return
-    rows = np.sort(np.concatenate(rounds[0]))
     sources, y = np.unique(training.y[rows], return_inverse=True)
     treated = treat(training.spectra[rows], training.bands, recipes(training.bands)[0])
-    rounds = [(np.searchsorted(rows, train), np.searchsorted(rows, test)) for train, test in rounds]
     scores = Scores(held_out_scores(treated * band_weights(treated, y), y, rounds, shrinkages=SHRINKAGES[:1])[0])
     own = scores.ranking[np.arange(len(y)), y]
     usual = np.median(own[np.isfinite(own)])

@@ -49,7 +49,7 @@ def study(method: SpectrumMethod, references: References, settings: Settings, pr
         exhibits.append(
             Exhibit("With and without each step", with_and_without(classifiers, training, progress), caption)
         )
-    largest = np.argsort(-np.bincount(training.y), kind="stable")[: len(SOURCE_COLOURS)]
+    largest = training.largest(len(SOURCE_COLOURS))
     exhibits += before_and_after(
         bands, recipe, {training.labels[i]: training.spectra[training.y == i] for i in largest}
     )

@@ -77,12 +77,10 @@ def losses(scores: Floats, truth: Indices) -> Values:
 
 def try_choices(training: Training, progress: Progress) -> tuple[dict[Choice, Floats], Indices]:
     """Each choice's scores for the held-out references, and their sources as columns of those scores."""
-    rounds = training.folds(5 if len(training.y) < 500 else 3)
+    rows, rounds = training.inner(5 if len(training.y) < 500 else 3)
     if not rounds:
         return {}, np.zeros(0, np.intp)
-    rows = np.sort(np.concatenate(rounds[0]))
     spectra, (sources, y) = training.spectra[rows], np.unique(training.y[rows], return_inverse=True)
-    rounds = [(np.searchsorted(rows, train), np.searchsorted(rows, test)) for train, test in rounds]
     forms = [(shrinkage, False) for shrinkage in SHRINKAGES]
     if len(training.y) <= MOST_INNER:
         forms.append((max(SHRINKAGES), True))

@@ -1,14 +1,15 @@
 """Wood: the species of a timber, from micrographs and end-grain photographs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from exemplar.errors import InputError
-from exemplar.kinds.base import Examination, Example, Kind
+from exemplar.kinds.base import Examination, Example
 from exemplar.kinds.columns import REGION
+from exemplar.kinds.images import ImageKind
 from exemplar.options import Option
-from exemplar.records import Exhibit, Features, Finding, Flag, Measurement, Preview, References
+from exemplar.records import Exhibit, Features, Finding, Flag, Measurement, References
 
 if TYPE_CHECKING:
     from exemplar.kinds.wood.method import WoodMethod
@@ -17,7 +18,7 @@ SHORTEST_SIDE = 64
 LONGEST_ASPECT = 10
 
 
-class Wood(Kind):
+class Wood(ImageKind):
     title = "Wood"
     summary = "Name the species of a timber from micrographs or end-grain photographs."
     accepts = "Micrographs or end-grain photographs (PNG, JPEG, TIFF, BMP or PDF), taken as the references were."
@@ -58,11 +59,6 @@ class Wood(Kind):
         Option("cites", "CITES note", help="Shown whenever this species is a candidate."),
     )
 
-    def read(self, given: Measurement) -> Iterator[Measurement | InputError]:
-        from exemplar.readers.images import image_pages
-
-        return image_pages(given)
-
     def describe(self, measurement: Measurement) -> Features:
         import numpy as np
 
@@ -87,11 +83,6 @@ class Wood(Kind):
         width, height = measurement.features["size"].tolist()
         contrast = round(float(measurement.features["contrast"]), 4)
         return {"width_px": width, "height_px": height, "um_per_px": stated_scale(measurement), "contrast": contrast}
-
-    def preview(self, measurement: Measurement, longest: int) -> Preview:
-        from exemplar.readers.images import preview_image
-
-        return preview_image(measurement, longest)
 
     def conclude(self, examination: Examination) -> Sequence[Finding]:
         from exemplar.kinds.wood.conclusions import with_notes

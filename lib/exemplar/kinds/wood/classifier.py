@@ -10,7 +10,6 @@ import numpy as np
 
 from exemplar.learning.calibration import FEWEST_TRIALS, Scores
 from exemplar.learning.discriminant import Discriminant, Floats, Integers, fit_discriminant
-from exemplar.learning.splits import folds
 from exemplar.records import SEED, Progress, quiet
 
 SHRINKAGE = 0.5
@@ -94,10 +93,6 @@ def fit_classifier(views: Sequence[Floats], classes: Integers, count: int) -> Cl
     spread = rows.std(axis=0) + 1e-4
     of_row = np.repeat(classes, [len(each) for each in views])
     return Classifier(spread, fit_discriminant(rows / spread, of_row, count=count, shrinkage=SHRINKAGE))
-
-
-def specimen_rounds(classes: Integers, groups: Integers) -> list[tuple[Integers, Integers]]:
-    return list(folds(classes, groups, FOLDS))
 
 
 def species_rounds(classes: Integers) -> list[tuple[Integers, Integers]]:

@@ -8,20 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exemplar.errors import InputError
+from exemplar.kinds.images import BackboneMethod
 from exemplar.kinds.wood.classifier import (
+    FOLDS,
     Classifier,
     fit_classifier,
     held_out,
     pooled,
     species_rounds,
-    specimen_rounds,
 )
 from exemplar.kinds.wood.method import Scored, WoodMethod, guarded
 from exemplar.kinds.wood.scale import Band, common_band, own_views, stated_scale
-from exemplar.learning.backbone import BACKBONE
 from exemplar.learning.calibration import Calibration, Scores, calibrate
 from exemplar.learning.discriminant import Floats, Integers
-from exemplar.learning.splits import specimen_groups
+from exemplar.learning.splits import folds, specimen_groups
+from exemplar.learning.stages import stage
 from exemplar.learning.weights import digest
 from exemplar.options import Settings
 from exemplar.records import Exhibit, Extractor, Features, Measurement, Model, Progress, References, quiet
@@ -70,8 +71,8 @@ def rehearse(measurements: Sequence[Measurement], progress: Progress = quiet) ->
     groups, split = specimen_groups(measurements)
     band = common_band(measurements)
     views = [each.features["views"][_choices(band, each)[0]] for each in measurements]
-    known = held_out(views, classes, specimen_rounds(classes, groups), lambda done, *text: progress(done / 2, *text))
-    unknown = held_out(views, classes, species_rounds(classes), lambda done, *text: progress((1 + done) / 2, *text))
+    known = held_out(views, classes, folds(classes, groups, FOLDS), stage(progress, 0, 2))
+    unknown = held_out(views, classes, species_rounds(classes), stage(progress, 1, 2))
     balance = known.balance(classes)
     scores, strangers = known.scores(balance), unknown.scores(balance)
     calibration = guarded(calibrate(scores, classes, unknown=strangers), scores, classes)
@@ -79,16 +80,12 @@ def rehearse(measurements: Sequence[Measurement], progress: Progress = quiet) ->
     return Rehearsal(labels.tolist(), classes, split, band, views, balance, scores, strangers, calibration, foreign)
 
 
-class Frozen(WoodMethod):
+class Frozen(BackboneMethod, WoodMethod):
     summary = (
         "A pretrained network describes the texture of each image, in grey and at several magnifications, and a linear "
         "discriminant tells the species apart. Each reference is described once, and nothing is trained for long."
     )
     citation = "Backbone: Oquab et al. (2023), DINOv2, arXiv:2304.07193"
-    options = (BACKBONE,)
-
-    def weights(self, settings: Settings) -> tuple[str, ...]:
-        return (settings["backbone"],)
 
     def extractor(self, settings: Settings) -> Extractor:
         def run(measurement: Measurement) -> Features:
