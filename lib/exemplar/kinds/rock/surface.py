@@ -57,7 +57,8 @@ def find_surface(pixels: Pixels, *, form: tuple[int, int] | None = None) -> Surf
         pixels = (pixels @ np.array([0.299, 0.587, 0.114], np.float32))[..., None]
     mask = rock_mask(pixels)
     if not mask.any() or pixels[mask].std(axis=0).max() < BLANK:
-        raise InputError("the image is blank: it shows no texture to measure")
+        dark = "; if it has 16 bits, stretch it to their full range" if 0 < pixels.max() <= 1 / 16 else ""
+        raise InputError(f"the image is blank: it shows no texture to measure{dark}")
     box = ndimage.find_objects(mask.view(np.uint8))[0]
     pixels, mask = pixels[box], mask[box]
     _check_size(mask.shape, 1, reduction)

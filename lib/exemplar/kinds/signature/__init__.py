@@ -14,7 +14,7 @@ from exemplar.kinds.signature.wording import DECISIVE_RATIO, VERBAL_SCALE
 from exemplar.options import Settings
 from exemplar.records import Exhibit, Features, Figure, Flag, Measurement, Preview, Progress, References, Trial
 
-FORGERY = re.compile(r"(skilled[ _])?(forged|forgery|forg|fake|imitation)", re.IGNORECASE)
+FORGERY = re.compile(r"(skilled[ _])?(forged|forgery|forgeries|forg|fakes?|imitations?)", re.IGNORECASE)
 FORGERY_COLUMN = re.compile(r"(is_)?(forged|forgery|fake|authentic|genuine)(_\w+)?")
 
 
@@ -49,12 +49,15 @@ class Signature(ImageKind):
     options = (VERBAL_SCALE, DECISIVE_RATIO)
 
     def as_reference(self, measurement: Measurement) -> Measurement:
-        """A reference counts as genuine unless it says otherwise, so a note that speaks of forgery must not pass."""
+        """A reference is genuine unless it says otherwise, so no note or folder may speak of forgery instead."""
         if "genuine" not in measurement.columns:
             for name, text in measurement.columns.items():
-                if name != "label" and (FORGERY_COLUMN.fullmatch(name) or FORGERY.fullmatch(text)):
-                    cause = f"it has '{text[:40]}' under {name}, which is only kept as a note"
-                    raise InputError(f"{cause}; say yes or no in a column headed genuine", measurement.item)
+                if FORGERY_COLUMN.fullmatch(name) or FORGERY.fullmatch(text):
+                    raise InputError(
+                        f"'{text[:40]}' under {name} does not settle whether it is genuine; say yes or no in a column "
+                        "headed genuine, or put it in a folder named genuine or forged",
+                        measurement.item,
+                    )
         return measurement
 
     def describe(self, measurement: Measurement) -> Features:
