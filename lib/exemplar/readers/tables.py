@@ -121,7 +121,7 @@ class Table:
             cause = f"in '{example[:40]}' the point could mark decimals or thousands"
             raise UnstatedError(cause, self.file.name, column="decimal_mark", choices=("comma", "point"))
         whole = (cells.str.replace_all(THOUSANDS_POINT, "${1}${2}${3}${4}") for cells in doubtful)
-        return self.beside(self.cells.with_columns(whole), self.headers, self.lines)
+        return replace(self, cells=self.cells.with_columns(whole), stated={**self.stated, "decimal_mark": "comma"})
 
     def with_plain_numbers(self, names: Sequence[str]) -> "Table":
         """With the numbers in these columns spelled one way. Other text in them stays, for the kind to judge."""
@@ -133,10 +133,10 @@ class Table:
             columns.append(pl.Series(name, cells, pl.String))
         return replace(self, cells=self.cells.with_columns(columns))
 
-    def beside(self, cells: pl.DataFrame, headers: list[str], lines: list[int]) -> "Table":
-        """Other cells of the same file, which have its decimal mark unless they show another."""
-        mark = {",": "comma", ".": "point"}.get(self._decimal_mark, "")
-        return replace(self, cells=cells, headers=headers, lines=lines, stated={**self.stated, "decimal_mark": mark})
+    @property
+    def decimal_word(self) -> str:
+        """Its decimal mark as a user would state it; empty where nothing tells."""
+        return {",": "comma", ".": "point"}.get(self._decimal_mark, "")
 
     def _translate(
         self, columns: dict[str, list[str | None]], name: str, meanings: Mapping[str, str | None], wanted: str

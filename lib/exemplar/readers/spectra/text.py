@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -9,7 +10,7 @@ import polars as pl
 from exemplar.errors import InputError
 from exemplar.readers.grids import Grid, chosen_sheet, read_grids
 from exemplar.readers.spectra.curves import FEWEST_BANDS, QUANTITIES, Curve, Values, spelled, stated_units
-from exemplar.readers.tables import Table, column_name, find_table
+from exemplar.readers.tables import THOUSANDS_POINT, Table, column_name, find_table
 from exemplar.records import File, Measurement
 
 # As `column_name` gives them: 350.5, 350,5, x350, wl_350, 1_003,3, 350_nm, 4000_cm_1.
@@ -69,7 +70,10 @@ def _runs_one_way(x: Values) -> float:
 def _rows(table: Table, names: list[str], given: Measurement) -> Iterator[tuple[Measurement, Curve] | InputError]:
     headings = pl.DataFrame({"x": [_band_text(name) for name in names]})
     heading = table.headers[table.names.index(names[0])]
-    x = table.beside(headings, ["the wavelengths"], [1] * len(names)).without_thousands(["x"]).numbers(["x"])[0][:, 0]
+    axis = Table(table.file, headings, ["the wavelengths"], [1] * len(names), table.stated, table.separator)
+    if headings["x"].str.contains(rf",|{THOUSANDS_POINT}").any():  # then the values below may settle the mark
+        axis = replace(axis, stated={**table.stated, "decimal_mark": table.decimal_word})
+    x = axis.without_thousands(["x"]).numbers(["x"])[0][:, 0]
     if not np.isfinite(x).all():
         raise InputError(f"the heading '{names[int(np.isnan(x).argmax())]}' is not a wavelength", table.file.name)
     values, errors = table.numbers(names)
