@@ -21,6 +21,14 @@ def ended(job):
     return job
 
 
+def test_specimens_of_one_name_under_two_labels_stay_apart(lab, coins, write, tmp_path):
+    for name in ("A/1/a", "A/1/b", "B/1/a", "B/2/a"):
+        write(f"items/{name}.coin", "5")
+    result = exemplar.identify(lab, "simulated-coin", tmp_path / "items")
+    assert [each.specimen for each in result.questioned] == ["A/1", "A/1", "B/1", "2"]
+    assert [len(finding.provenance["measurements"]) for finding in result.findings] == [2, 2, 1, 1]
+
+
 def test_a_batch_goes_on_past_a_bad_item_and_stores_nothing(lab, coins, write, tmp_path):
     before = set(lab.home.glob("originals/*/*"))
     paths = [write("a.coin", "5"), write("b.coin", "torn"), tmp_path / "gone.coin", write("c.coin", "20")]

@@ -1,6 +1,6 @@
 """Held-out answers: a method is fitted without some references and then asked about them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +10,7 @@ from exemplar.errors import InputError
 from exemplar.kinds.base import Examination, Kind, Method
 from exemplar.learning.cores import in_processes
 from exemplar.learning.splits import Indices, folds, specimen_groups
+from exemplar.learning.stages import stage
 from exemplar.options import Settings
 from exemplar.records import SEED, Finding, HeldReferences, Measurement, Progress, References, Trial, quiet
 
@@ -52,18 +53,18 @@ def hold_out(
     def pick(indices: Indices) -> list[Measurement]:
         return [measurements[index] for index in indices]
 
-    def heard(done: int, fraction: float, text: str, point: Mapping[str, float] | None = None) -> None:
-        progress((done + fraction) / len(rounds), f"Round {done + 1} of {len(rounds)}. {text}", point)
+    def heard(done: int) -> Progress:
+        return stage(progress, done, len(rounds), f"Round {done + 1} of {len(rounds)}. ")
 
     pairs = [(pick(train), pick(np.sort(rng.permutation(test)[:MOST_TESTED]))) for train, test in rounds]
     work = partial(_answers, kind, method, settings, concluded)
     if side_by_side and len(measurements) >= FEWEST_SIDE_BY_SIDE:
         answers = in_processes(partial(work, quiet), pairs, len(pairs))
     else:
-        answers = (work(partial(heard, number), *pair) for number, pair in enumerate(pairs))
+        answers = (work(heard(number), *pair) for number, pair in enumerate(pairs))
     trials = []
     for number, (training, tested) in enumerate(pairs):
-        heard(number, 0, "")
+        heard(number)(0, "")
         known = {each.label for each in training}
         for each, finding in zip(tested, next(answers), strict=True):
             trials.append(Trial(each, each.label if each.label in known else None, finding))

@@ -1,5 +1,6 @@
 """Questioned items in, findings out. Nothing is stored until a finding is saved to a case."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -205,8 +206,14 @@ def _examine_paths(setup: Setup, task: Task, paths: Paths, columns: Mapping[str,
     hidden = {"label", *(option.name for option in setup.kind.source_columns)} if task == "identify" else set()
     claim = {"label": label} if label else {}
 
+    named = {(each.label, each.specimen) for each in intake.items if isinstance(each, Measurement) and each.specimen}
+    holders = Counter(specimen for _, specimen in named)
+
     def blind(each: Measurement) -> Measurement:
-        return replace(each, columns={k: v for k, v in each.columns.items() if k not in hidden} | claim)
+        columns = {k: v for k, v in each.columns.items() if k not in hidden} | claim
+        if holders[each.specimen] > 1:  # the folders A/1 and B/1 hold two objects, which must not be judged as one
+            columns["specimen"] = f"{each.label}/{each.specimen}"
+        return replace(each, columns=columns)
 
     return replace(examine_items(setup, task, _each(intake.items, blind)), intake=intake)
 

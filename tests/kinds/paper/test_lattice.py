@@ -3,13 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from exemplar.kinds.paper import Paper
 from exemplar.kinds.paper.catalogue import Catalogue, Learner
+from exemplar.kinds.paper.lattice import Lattice
 from exemplar.kinds.paper.marks import to_points, to_steps
 from exemplar.kinds.paper.sheets import to_sheets
 from exemplar.kinds.paper.simulate import simulate_fabric, simulate_scanned, simulate_sensed
 from exemplar.kinds.paper.weighing import weigh
 from exemplar.learning.storage import load_model, save_model
-from exemplar.records import Measurement
+from exemplar.records import HeldReferences, Measurement, quiet
 
 
 def firsts(examination):
@@ -96,3 +98,24 @@ def test_the_shortlist_holds_the_best_of_an_exhaustive_search(tmp_path):
         for fabric in fabrics[:15]:
             sheet = to_sheets([simulate(fabric, rng)])
             assert weigh(sheet, catalogue).lots[0] == weigh(sheet, catalogue, np.arange(300)).lots[0]
+
+
+def test_processes_give_what_one_process_gives(monkeypatch):
+    rng = np.random.default_rng(4)
+    references = HeldReferences(
+        [
+            Measurement("", columns={"label": str(lot), "specimen": str(n)}, features=simulate_sensed(fabric, rng))
+            for lot, fabric in enumerate(simulate_fabric(rng) for _ in range(3))
+            for n in range(2)
+        ]
+    )
+
+    def results():
+        patterns = Learner(references.select()).catalogue().patterns
+        trials = Paper().trials(Lattice(), references, {}, quiet)[1]
+        return patterns.chance.tolist(), [(trial.truth, trial.finding) for trial in trials]
+
+    alone = results()
+    for name in ("paper.catalogue.SHARE", "paper.catalogue.FEWEST_SHARES", "trials.FEWEST_SIDE_BY_SIDE"):
+        monkeypatch.setattr(f"exemplar.kinds.{name}", 1)
+    assert results() == alone

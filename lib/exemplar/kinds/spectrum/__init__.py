@@ -24,7 +24,6 @@ class Spectrum(Kind):
         "Two instruments can differ more than two sources do, and a source that is missing from the collection may "
         "be matched to a close relative.",
     )
-    version = 2
     methods: ClassVar[Mapping[str, str]] = {
         "discriminant": "exemplar.kinds.spectrum.tuned:Tuned",
         "svm": "exemplar.kinds.spectrum.classifiers:Svm",
