@@ -43,6 +43,17 @@ class Catalogue:
     def numbers(self) -> Mapping[str, int]:
         return {label: number for number, label in enumerate(self.labels)}
 
+    @cached_property
+    def _compared(self) -> dict[int, dict[int, bool]]:
+        return defaultdict(dict)
+
+    def differing(self, row: int, rows: Ints) -> Bools:
+        """Which of these patterns are known to differ from one. Sheets of a lot ask about the same pairs."""
+        known = self._compared[row]
+        if new := [each for each in rows.tolist() if each not in known]:
+            known.update(zip(new, differ(self.patterns[[row]], self.patterns[new])[0].tolist(), strict=True))
+        return np.array([known[each] for each in rows.tolist()])
+
     def stored(self) -> Model:
         arrays = {f"pattern_{name}": values for name, values in vars(self.patterns).items()}
         return {"lots": list(self.labels), "one_sided": self.one_sided, **vars(self.noise), **arrays}

@@ -8,10 +8,11 @@ import numpy as np
 from exemplar.errors import InputError
 from exemplar.kinds.base import Method
 from exemplar.kinds.paper.catalogue import Catalogue, Learner
+from exemplar.kinds.paper.evidence import overlay
 from exemplar.kinds.paper.patterns import stack
 from exemplar.kinds.paper.search import SHORTLIST
 from exemplar.kinds.paper.sheets import to_sheets
-from exemplar.kinds.paper.weighing import Limits, Weighing, weigh
+from exemplar.kinds.paper.weighing import Limits, Weighing, weigh, weigh_laid
 from exemplar.kinds.paper.wording import counted, listed
 from exemplar.learning.calibration import FEWEST_TRIALS, fit_sharpness
 from exemplar.options import Settings
@@ -74,13 +75,14 @@ def set_limits(learner: Learner, catalogue: Catalogue) -> Limits:
             for row in np.flatnonzero(out)[:most]:
                 sheet = each.sheets[[row]]
                 rows = trial.index.shortlist(sheet, trial.noise)
-                weighing = weigh(sheet, trial, rows)
+                laid = overlay(sheet, trial.patterns[rows], trial.noise)
+                weighing = weigh_laid(laid, trial, rows)
                 known.append(weighing)
                 truth.append(each.lot)
                 fabric = weighing.lots[: weighing.alike]
-                others = rows[~np.isin(trial.patterns.lot[rows], fabric if each.lot in fabric else each.lot)]
-                if len(others):
-                    unknown.append(weigh(sheet, trial, others))
+                others = ~np.isin(trial.patterns.lot[rows], fabric if each.lot in fabric else each.lot)
+                if others.any():
+                    unknown.append(weigh_laid(laid[others], trial, rows[others]))
     if len(known) < FEWEST_TRIALS:
         return Limits()
     limits = Limits(_sharpness(known, truth), trials=len(known))

@@ -8,7 +8,6 @@ import numpy as np
 
 from exemplar.kinds.paper.align import Bools, Ints
 from exemplar.kinds.paper.catalogue import Catalogue
-from exemplar.kinds.paper.differences import differ
 from exemplar.kinds.paper.evidence import Overlay, overlay, relative_score
 from exemplar.kinds.paper.marks import Floats
 from exemplar.kinds.paper.search import SHORTLIST
@@ -80,14 +79,18 @@ def weigh(sheet: Sheets, catalogue: Catalogue, rows: Ints | None = None) -> Weig
     """`sheet` has one row. It meets the patterns in `rows`, by default its shortlist."""
     if rows is None:
         rows = catalogue.index.shortlist(sheet, catalogue.noise)
-    patterns = catalogue.patterns[rows]
-    laid = overlay(sheet, patterns, catalogue.noise)
-    order = np.argsort(-laid.score.round(9), kind="stable")
-    order = order[np.sort(np.unique(patterns.lot[order], return_index=True)[1])][:SHORTLIST]
-    laid, patterns = laid[order], patterns[order]
+    return weigh_laid(overlay(sheet, catalogue.patterns[rows], catalogue.noise), catalogue, rows)
 
-    agrees = np.asarray((laid.close & patterns.seen[:, None, :]).any(axis=2))
-    differs = differ(patterns[:1], patterns)[0]
+
+def weigh_laid(laid: Overlay, catalogue: Catalogue, rows: Ints) -> Weighing:
+    """For a sheet that already lies on the patterns in `rows`."""
+    patterns = catalogue.patterns
+    order = np.argsort(-laid.score.round(9), kind="stable")
+    order = order[np.sort(np.unique(patterns.lot[rows[order]], return_index=True)[1])][:SHORTLIST]
+    laid, rows = laid[order], rows[order]
+
+    agrees = np.asarray((laid.close & patterns.seen[rows, None, :]).any(axis=2))
+    differs = catalogue.differing(int(rows[0]), rows)
     share = (agrees[differs].sum(axis=0) + 0.5) / (differs.sum() + 1)  # of other fabrics that have each mark
     telling = agrees[0] & (share <= 0.5) & (agrees[0].sum() > 1)
     alike = ~differs & _same_marks(agrees, telling)
@@ -98,8 +101,8 @@ def weigh(sheet: Sheets, catalogue: Catalogue, rows: Ints | None = None) -> Weig
     strangers = np.log(STRANGERS * len(catalogue.labels))
     ranked = np.argsort(~alike, kind="stable")
     return Weighing(
-        lots=patterns.lot[ranked],
-        rows=rows[order][ranked],
+        lots=patterns.lot[rows[ranked]],
+        rows=rows[ranked],
         scores=laid.score[ranked],
         agreeing=agrees.sum(axis=1)[ranked],
         alike=int(alike.sum()),
