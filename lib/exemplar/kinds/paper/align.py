@@ -4,8 +4,6 @@ Within this package a mark is a complex number, x + iy. A mark and its negative 
 conjugate is the mirror image. Sets of unequal size are padded with NaN.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -75,38 +73,3 @@ def both_faces(marks: Waves, targets: Waves, tolerance: Floats | float, turning:
         for face in faces:
             face[rows] *= turn_onto(face[rows], aims, reach)[:, None]
     return faces
-
-
-def pair_up(gaps: Floats) -> Ints:
-    """Index pairs (k, 2) that are each other's nearest in a table of distances."""
-    if not gaps.size:
-        return np.empty((0, 2), dtype=np.intp)
-    nearest = gaps.argmin(axis=1)
-    mutual = np.flatnonzero(gaps.argmin(axis=0)[nearest] == np.arange(len(gaps)))
-    return np.stack([mutual, nearest[mutual]], axis=1)
-
-
-@dataclass(frozen=True)
-class Alignment:
-    """How the marks `a` lie on the marks `b`: mirrored first, if at all, then turned anticlockwise."""
-
-    turn_deg: float  # from 0 up to 180
-    mirrored: bool
-    pairs: Ints  # (k, 2): the index in a and the index in b of each mark that agrees
-    distances: Floats  # (k,), in the points' unit
-    points: Floats  # all of a, as laid on b
-
-
-def align(a_points: Floats, b_points: Floats, tolerance: Floats | float, *, turning: bool = True) -> Alignment:
-    """The face and turn of `a` at which most marks agree with `b` within the tolerance (one, or one a mark of a)."""
-    a, b = to_waves(a_points), to_waves(b_points)
-    faces = both_faces(a, b[None], tolerance, turning)[:, 0]
-    up, down = agreement(faces, b, tolerance)
-    mirrored = bool(down > up + 1e-9)
-    laid = faces[int(mirrored)]
-    gaps = np.sqrt(squared_gaps(laid, b))
-    pairs = pair_up(gaps)
-    distances = gaps[pairs[:, 0], pairs[:, 1]]
-    close = distances <= np.broadcast_to(tolerance, len(a))[pairs[:, 0]]
-    turn = np.angle(laid[0] / (a[0].conj() if mirrored else a[0]), deg=True) if len(a) else 0.0
-    return Alignment(float(round(turn, 9) % 180), mirrored, pairs[close], distances[close], from_waves(laid))
