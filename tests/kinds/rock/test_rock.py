@@ -152,6 +152,14 @@ def test_the_track_shows_logs_tops_and_several_pieces(well, rng, tmp_path):
         assert text in drawn
 
 
+def test_the_caliper_is_read_at_each_of_two_beds_that_look_alike(well, rng, tmp_path):
+    rows = "".join(f"{depth} {12 if 2467 < depth < 2473 else 8.5}\n" for depth in range(2380, 2500))
+    (tmp_path / "las").write_text(f"~V\nVERS. 2.0:\nWRAP. NO:\n~C\nDEPT.M :\nCALI.IN :\n~A\n{rows}")
+    examination = well.examine(well.measure(simulate_rock(BEDS[2430], rng)), las=File("las", tmp_path / "las"))
+    caption = Rock().exhibits(examination, 0)[0].caption
+    assert caption.count("a washout") == caption.count("too little") == 1
+
+
 def test_a_change_of_bit_size_is_no_washout():
     depths = np.arange(1000.0, 1400)
     log = Log(depths, {"caliper": Curve("CALI", "in", np.where(depths < 1200, 12.25, 8.5))})

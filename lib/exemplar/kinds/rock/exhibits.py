@@ -16,6 +16,7 @@ from exemplar.readers.logs import Log, Top, read_log, read_tops
 from exemplar.records import Exhibit, Measurement
 
 MOST_LANES = 6
+MOST_PEAKS = 3
 WASHOUT = 1.1  # times the hole's own size
 WASHED_SHARE = 0.1  # of a stretch
 NEARBY_M = 100
@@ -29,11 +30,10 @@ def finding_exhibits(method: Method, examination: Examination, index: int) -> li
     track = _track(examination, [bars], [each.label for each in finding.candidates[:3]])
     caption = "This finding favours no depth, so no probability is drawn."
     if bars.intervals:
-        likeliest = well.stretches[well.index[finding.candidates[0].label]]
         sentences = (
             "Bars give the probability of each reference depth, and shading the intervals that hold 90% of it.",
             _formation(track.tops, finding.details["depth_m"]),
-            washout_statement(track.log, *likeliest) if track.log else "",
+            *(washout_statement(track.log, *well.stretches[each]) for each in _peaks(bars) if track.log),
         )
         caption = " ".join(filter(None, sentences))
     exhibits = [Exhibit("Depth track", track.chart(), caption)]
@@ -92,6 +92,15 @@ def washout_statement(log: Log, top: float, base: float) -> str:
         f"From {where} the caliper reaches {here.max():.3g} {unit}, against {gauge:.3g} for {basis}. "
         f"The hole is over a tenth wider than that along {share:.0%} of this stretch: {meaning}."
     )
+
+
+def _peaks(bars: Bars) -> list[int]:
+    """The likeliest stretch of each 90% interval, best first. The log may favour a bed that the picture did not."""
+    middles, peaks = bars.stretches.mean(axis=1), []
+    for top, base in bars.intervals:
+        inside = np.where((middles >= top) & (middles <= base), bars.values, -1)
+        peaks += [int(inside.argmax())] * bool(inside.max() > 0)
+    return sorted(peaks, key=lambda each: -bars.values[each])[:MOST_PEAKS]
 
 
 def _formation(tops: Sequence[Top], depth: float) -> str:
