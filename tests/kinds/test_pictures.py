@@ -1,7 +1,8 @@
 import numpy as np
 from PIL import Image
 
-from exemplar.kinds.pictures import LONGEST, heat_overlay, side_by_side, to_image
+from exemplar.kinds.charts import QUESTIONED
+from exemplar.kinds.pictures import LONGEST, draw_box, heat_overlay, side_by_side, to_image
 
 
 def test_floats_are_clipped_and_large_arrays_shrunk():
@@ -21,3 +22,10 @@ def test_only_hot_places_are_tinted():
     red, _, blue = marked.getpixel((5, 20))
     assert red > blue + 100
     assert marked.getpixel((75, 20)) == (128, 128, 128)
+
+
+def test_a_box_shows_on_a_picture_of_its_own_colour():
+    image = Image.new("RGB", (40, 40), QUESTIONED)
+    draw_box(image, (10, 10, 30, 30))
+    assert image.getpixel((9, 20)) == (255, 255, 255)
+    assert image.getpixel((20, 20)) == image.getpixel((0, 0))

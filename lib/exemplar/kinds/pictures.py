@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageColor
+from PIL import Image, ImageColor, ImageDraw
 
 from exemplar.kinds.charts import QUESTIONED
 
@@ -40,6 +40,13 @@ def side_by_side(images: Sequence[Image.Image], captions: Sequence[str] | None =
     if captions:
         row.info["panels"] = [[width + GAP, caption] for width, caption in zip(widths, captions, strict=True)]
     return row
+
+
+def draw_box(image: Image.Image, box: Sequence[float]) -> None:
+    """Mark a region. The line is edged with white, so that it shows on any colour and without colour vision."""
+    left, top, right, bottom = box
+    ImageDraw.Draw(image).rectangle((left - 2, top - 2, right + 2, bottom + 2), outline="white", width=7)
+    ImageDraw.Draw(image).rectangle((left, top, right, bottom), outline=QUESTIONED, width=3)
 
 
 def heat_overlay(image: Image.Image, heat: NDArray[Any]) -> Image.Image:

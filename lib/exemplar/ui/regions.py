@@ -4,17 +4,17 @@ from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
-from PIL import ImageDraw
 
 from exemplar.errors import InputError
 from exemplar.kinds.base import Kind
-from exemplar.kinds.charts import QUESTIONED
 from exemplar.kinds.columns import REGION
+from exemplar.kinds.pictures import draw_box
 from exemplar.lab.home import Lab
 from exemplar.lab.intake import Intake
 from exemplar.records import Measurement, Preview
 from exemplar.ui.exhibits import picture
 from exemplar.ui.state import remembered
+from exemplar.ui.text import small
 
 PREVIEW_PIXELS = 720
 
@@ -29,7 +29,9 @@ def choose_region(lab: Lab, kind: Kind, path: Path, key: str) -> dict[str, str]:
         return {}
     # A signature is somewhere on a page, so it is always shown with its box.
     marking = "verify" in kind.tasks
-    if not st.toggle("Choose the page and region", marking, key=f"{key} choosing"):
+    if not st.toggle(
+        "Choose the page and region" if len(pages) > 1 else "Choose a region", marking, key=f"{key} choosing"
+    ):
         return {}
     columns, chosen = {}, pages[0]
     shown, sliders = st.columns([3, 2])
@@ -47,9 +49,11 @@ def choose_region(lab: Lab, kind: Kind, path: Path, key: str) -> dict[str, str]:
     top, bottom = sliders.slider(
         "Top and bottom (pixels)", 0, height, (start[1], start[3]), key=f"{key} {chosen.part} y"
     )
+    with sliders:
+        small("Only what is inside the box is measured. Drag a handle, or click it and use the arrow keys.")
     image = preview.image.convert("RGB")
     box = [edge * (image.width - 1) / width for edge in (left, top, right, bottom)]
-    ImageDraw.Draw(image).rectangle(box, outline=QUESTIONED, width=3)
+    draw_box(image, box)
     shown.image(picture(image), alt="The item, with a box round the region")
     if (left, top, right, bottom) != start:
         columns[REGION.name] = f"{left},{top},{right},{bottom}"

@@ -9,7 +9,7 @@ from PIL import Image, ImageColor, ImageDraw
 
 from exemplar.kinds.base import Examination
 from exemplar.kinds.charts import QUESTIONED, REFERENCE
-from exemplar.kinds.pictures import side_by_side, to_image
+from exemplar.kinds.pictures import draw_box, side_by_side, to_image
 from exemplar.kinds.signature.directions import stroke_profile
 from exemplar.kinds.signature.harris import HarrisKnn, corners, grey_square
 from exemplar.kinds.signature.matching import Match
@@ -109,5 +109,5 @@ def _cornered(writing: Writing) -> Image.Image:
 def _on_page(measurement: Measurement) -> Image.Image:
     page = preview_image(measurement, PAGE_SIDE)
     box = measurement.features["region"] * page.image.width / page.size[0]
-    ImageDraw.Draw(page.image).rectangle(box.tolist(), outline=QUESTIONED, width=3)
+    draw_box(page.image, box.tolist())
     return page.image

@@ -61,7 +61,10 @@ def tippett_plot(true: Floats, false: Floats, others: str) -> Exhibit:
         )
     )
     neutral = alt.Chart(alt.InlineData([{"ratio": 0}])).mark_rule(color=NEUTRAL, strokeDash=[4, 4]).encode(x="ratio:Q")
-    caption = "Genuine signatures to the left of the dashed line, and others to its right, are misleading evidence."
+    caption = (
+        "Genuine signatures to the left of the dashed line, and others to its right, are misleading evidence. "
+        "At 1 the ratio is 10 to 1 for the writer, at 2 it is 100 to 1, and below 0 it is against."
+    )
     return Exhibit("Tippett plot", (curves + neutral).properties(height=300), caption)
 
 

@@ -1,6 +1,7 @@
 """Charts of spectra."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -12,11 +13,14 @@ from exemplar.learning.splits import Indices
 from exemplar.readers.spectra.curves import Values
 from exemplar.records import SEED
 
-# Amber is too like the questioned item's colour to be one of the first.
+# Amber is too like the questioned item's colour to be one of the first three.
 COLOURS = {
-    name: SERIES[i] for name, i in {"Blue": 0, "Green": 2, "Pink": 3, "Light blue": 4, "Amber": 1, "Olive": 6}.items()
+    name: SERIES[i] for name, i in {"Blue": 0, "Green": 2, "Pink": 3, "Amber": 1, "Light blue": 4, "Olive": 6}.items()
 }
 SOURCE_COLOURS = list(COLOURS.values())
+# Each source has a dash and a shape as well, for readers without colour vision and for a report printed in grey.
+DASHES = [[1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [4, 5], [13, 3]]
+SHAPES = ["circle", "square", "triangle-up", "cross", "triangle-down", "triangle-right"]
 AXIS_TITLES = {"nm": "Wavelength (nm)", "um": "Wavelength (µm)", "cm-1": "Wavenumber (1/cm)"}
 MOST_POINTS = 500  # of a line
 MOST_DOTS = 1200
@@ -29,8 +33,13 @@ def _x(bands: Bands, field: str = "x") -> alt.X:
     return alt.X(f"{field}:Q", title=AXIS_TITLES[bands.unit], scale=scale)
 
 
-def _colour(names: Sequence[str], colours: Sequence[str], field: str = "source") -> alt.Color:
-    legend = alt.Legend(orient="top", title=None, columns=4, symbolOpacity=1, labelLimit=220)
+def _legend(**symbols: Any) -> alt.Legend:
+    return alt.Legend(orient="top", title=None, columns=4, symbolOpacity=1, labelLimit=220, **symbols)
+
+
+def _colour(
+    names: Sequence[str], colours: Sequence[str], legend: alt.Legend | None, field: str = "source"
+) -> alt.Color:
     return alt.Color(f"{field}:N", scale=alt.Scale(domain=list(names), range=list(colours)), legend=legend)
 
 
@@ -48,15 +57,21 @@ def spectra_chart(
         )[shown].with_columns(source=pl.lit(name))
         for name, y in rows.items()
     )
-    base = alt.Chart(pl.concat(frames), height=HEIGHT).encode(_x(bands), _colour(list(rows), colours), detail="run:N")
+    base = alt.Chart(pl.concat(frames), height=HEIGHT).encode(_x(bands), detail="run:N")
+    legend = _legend(symbolType="stroke", symbolSize=900, symbolStrokeWidth=2)
+    dashes = alt.Scale(domain=list(rows), range=[*DASHES[: len(sources)], DASHES[0]])
     scale = alt.Scale(zero=False)
-    ranges = base.mark_area(opacity=0.2).encode(alt.Y("low:Q", title=y_title, scale=scale, stack=None), y2="high:Q")
+    ranges = base.mark_area(opacity=0.2).encode(
+        alt.Y("low:Q", title=y_title, scale=scale, stack=None), _colour(list(rows), colours, None), y2="high:Q"
+    )
     lines = base.mark_line().encode(
         alt.Y("y:Q", title=y_title, scale=scale),
-        strokeWidth=alt.condition(alt.datum.source == "Questioned item", alt.value(2), alt.value(1)),
+        _colour(list(rows), colours, legend),
+        alt.StrokeDash("source:N", scale=dashes, legend=legend),
+        strokeWidth=alt.condition(alt.datum.source == "Questioned item", alt.value(3), alt.value(1.3)),
         tooltip=["source:N", alt.Tooltip("x:Q", title=bands.unit, format=".5~g"), alt.Tooltip("y:Q", format=".4~g")],
     )
-    return ranges + lines
+    return (ranges + lines).resolve_scale(color="independent", strokeDash="independent")
 
 
 def evidence_chart(bands: Bands, evidence: Values, labels: Sequence[str]) -> alt.TopLevelMixin:
@@ -79,7 +94,7 @@ def evidence_chart(bands: Bands, evidence: Values, labels: Sequence[str]) -> alt
             alt.X2("stop:Q"),
             alt.Y("share:Q", title="Share of the evidence", axis=alt.Axis(format="%")),
             alt.Y2(datum=0),
-            _colour(names, SOURCE_COLOURS[:2], "side"),
+            _colour(names, SOURCE_COLOURS[:2], _legend(), "side"),
             tooltip=[
                 alt.Tooltip("start:Q", title="From", format=".5~g"),
                 alt.Tooltip("stop:Q", title="To", format=".5~g"),
@@ -112,14 +127,16 @@ def components_chart(
     )
     frame = frame.sample(min(len(y), MOST_DOTS), seed=SEED).sort(pl.col("source") != "Other sources")
     colours = dict(zip(names.values(), SOURCE_COLOURS, strict=False))
+    shapes = dict(zip(colours, SHAPES, strict=False))
     if len(labels) > len(named):
-        colours["Other sources"] = NEUTRAL
-    shapes = {"Measured": "circle"} | ({"Synthetic": "cross"} if real < len(y) else {})
+        colours["Other sources"], shapes["Other sources"] = NEUTRAL, "triangle-left"
     if questioned is not None:
         name = "Questioned item"
         frame = pl.concat([frame, pl.DataFrame([(*questioned, name, name, name)], frame.schema, orient="row")])
         colours[name], shapes[name] = QUESTIONED, "diamond"
     first, second = (alt.Scale(domain=[each.min(), each.max()], padding=12, zero=False) for each in domain.T)
+    sizes = {"Measured": 70, "Synthetic": 16} if real < len(y) else {"Measured": 70, "Questioned item": 240}
+    origins = alt.Legend(orient="bottom", title=None, symbolFillColor=NEUTRAL) if real < len(y) else None
     shape_scale = alt.Scale(domain=list(shapes), range=list(shapes.values()))
     return (
         alt.Chart(frame, height=HEIGHT)
@@ -127,11 +144,9 @@ def components_chart(
         .encode(
             alt.X("first:Q", title="First principal component", scale=first),
             alt.Y("second:Q", title="Second principal component", scale=second),
-            _colour(list(colours), list(colours.values())),
-            alt.Shape(
-                "origin:N", scale=shape_scale, legend=alt.Legend(orient="bottom", title=None) if real < len(y) else None
-            ),
-            size=alt.condition(alt.datum.origin == "Questioned item", alt.value(240), alt.value(50)),
+            _colour(list(colours), list(colours.values()), _legend()),
+            alt.Shape("source:N", scale=shape_scale, legend=_legend()),
+            alt.Size("origin:N", scale=alt.Scale(domain=list(sizes), range=list(sizes.values())), legend=origins),
             tooltip=["label:N", "origin:N"],
         )
     )

@@ -42,7 +42,7 @@ def finding_exhibits(method: SpectrumMethod, examination: Examination, index: in
         caption = "The two directions in which these references differ most. The method itself uses more than two."
         exhibits.append(Exhibit("Among the candidates' references", chart, caption))
     if cube := picture_cube(item):
-        exhibits.insert(1, species_map(method, model, cube, item))
+        exhibits.insert(1, species_map(method, model, cube, item, labels))
     return exhibits
 
 

@@ -1,13 +1,15 @@
 """The source that each patch of a cube is most like."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
+from scipy import ndimage
 
-from exemplar.kinds.charts import NEUTRAL, QUESTIONED
-from exemplar.kinds.pictures import side_by_side
+from exemplar.kinds.charts import NEUTRAL
+from exemplar.kinds.pictures import draw_box, side_by_side
 from exemplar.kinds.spectrum.axes import Bands, on_bands
 from exemplar.kinds.spectrum.charts import COLOURS
 from exemplar.kinds.spectrum.cubes import colour_preview, open_scene
@@ -21,6 +23,7 @@ from exemplar.records import Exhibit, Measurement, Model
 
 MOST_PATCHES = 64  # along a side
 LEAST_SIDE = 4  # pixels; a single one is far noisier than any reference
+MOST_NUMBERED = 5  # areas of a source
 PALE = 0.3
 UNREAD = -1
 
@@ -45,25 +48,54 @@ def classify_patches(
     return sources, close, side
 
 
-def species_map(method: SpectrumMethod, model: Model, cube: Cube, item: Measurement) -> Exhibit:
+def middles(mask: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """The innermost patch of each of the largest areas, where its number is written."""
+    areas = ndimage.label(mask)[0]
+    largest = np.argsort(-np.bincount(areas[mask])[1:])[:MOST_NUMBERED] + 1
+    inside = ndimage.distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1]
+    return list(ndimage.maximum_position(inside, areas, largest))
+
+
+def species_map(
+    method: SpectrumMethod, model: Model, cube: Cube, item: Measurement, candidates: Sequence[str]
+) -> Exhibit:
+    """The candidates keep the colours that they have in the charts."""
     sources, close, side = classify_patches(method, model, cube, item)
     counts = np.bincount(sources[sources != UNREAD], minlength=len(model["labels"]))
-    commonest = [source for source in np.argsort(-counts, kind="stable")[: len(COLOURS)] if counts[source]]
+    commonest = np.argsort(-counts, kind="stable").tolist()
+    coloured = dict.fromkeys([*map(model["labels"].index, candidates), *commonest])
+    colours = dict(zip(coloured, COLOURS.items(), strict=False))
+    shown = [source for source in commonest if source in colours and counts[source]]
     palette = np.tile(ImageColor.getrgb(NEUTRAL), (len(counts) + 1, 1)).astype(float)
     palette[UNREAD] = 0
     key = []
-    for source, (name, colour) in zip(commonest, COLOURS.items(), strict=False):
+    for number, source in enumerate(shown, 1):
+        name, colour = colours[source]
         palette[source] = ImageColor.getrgb(colour)
-        key.append(f"{name}: {model['labels'][source]}, {(sources == source).mean():.0%} of the cube.")
+        key.append(
+            f"{number} ({name.lower()}): {model['labels'][source]}, {(sources == source).mean():.0%} of the cube."
+        )
     strength = np.where(close | (sources == UNREAD), 1, PALE)[..., None]
     patches = Image.fromarray((255 + strength * (palette[sources] - 255)).astype(np.uint8))
 
     preview, (height, width, _) = colour_preview(cube, 680).image, cube.shape
     found = patches.resize(preview.size, Image.Resampling.NEAREST, (0, 0, width / side, height / side))
+    for number, source in enumerate(shown, 1):
+        for row, column in middles(sources == source):
+            place = (np.array([column, row]) + 0.5) * side * preview.width / width
+            ImageDraw.Draw(found).text(
+                place.clip(10, np.array(found.size) - 10).tolist(),
+                str(number),
+                "black",
+                font_size=20,
+                anchor="mm",
+                stroke_width=2,
+                stroke_fill="white",
+            )
     if item.columns.get("region"):
         box = np.array(region_box(item, cube.shape)) * preview.width / width
         for image in (preview, found):
-            ImageDraw.Draw(image).rectangle(box.tolist(), outline=QUESTIONED, width=3)
+            draw_box(image, box.tolist())
     caption = (
         f"The source that each patch of {side} by {side} pixels is most like. {' '.join(key)} Grey is any other "
         "source, and black is saturated or empty. A pale patch is unlike every reference, which noise alone can cause. "

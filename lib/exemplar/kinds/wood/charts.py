@@ -23,7 +23,7 @@ def loss_curve(history: Sequence[Mapping[str, float]], right: int, tested: int) 
         .mark_line(point=True)
         .encode(
             alt.X("epoch:O", title="Epoch", axis=alt.Axis(labelAngle=0)),
-            alt.Y("loss:Q", title="Cross-entropy (nats)"),
+            alt.Y("loss:Q", title="Loss (cross-entropy, nats; lower is better)", scale=alt.Scale(zero=False)),
             alt.Color("variable:N", legend=LEGEND, scale=alt.Scale(domain=losses, range=[REFERENCE, QUESTIONED])),
             tooltip=["epoch", alt.Tooltip("loss", format=".3f"), "learning rate"],
         )
@@ -54,10 +54,14 @@ def closeness_chart(known: NDArray[Any], strangers: NDArray[Any], calibration: C
             tooltip=["sort", "images"],
         )
     )
-    limits = pl.DataFrame({"from": [calibration.far, calibration.close]})
-    rules = alt.Chart(limits).mark_rule(color=NEUTRAL, strokeDash=[5, 3], strokeWidth=2).encode(x="from:Q")
-    caption = (
-        "Left of the dashed limits the verdict is no match; a match must lie to the right of them. The more the two "
-        "sorts overlap, the less this collection can tell its own species from ones that it lacks."
+    limits = pl.DataFrame(
+        {"from": [calibration.far, calibration.close], "name": ["Limit of no match", "Limit of match"]}
     )
-    return Exhibit("Known species and strangers", bars + rules, caption)
+    rules = alt.Chart(limits).mark_rule(color=NEUTRAL, strokeDash=[5, 3], strokeWidth=2).encode(x="from:Q")
+    names = alt.Chart(limits).mark_text(color=NEUTRAL, dy=-8).encode(x="from:Q", y=alt.value(0), text="name:N")
+    caption = (
+        "Left of both dashed limits the verdict is no match, and between them it is inconclusive; a match must lie to "
+        "the right of both. The more the two sorts overlap, the less this collection can tell its own species from "
+        "ones that it lacks."
+    )
+    return Exhibit("Known species and strangers", bars + rules + names, caption)
