@@ -11,6 +11,7 @@ from exemplar.lab.intake import PART, Paths
 from exemplar.readers.tables import find_table
 
 SHOWN = 20
+LENGTH_UNITS = {"": "", "_m": " in metres", "_ft": " in feet"}
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,11 @@ def preview_import(
 ) -> ImportPreview:
     intake, readings = read_references(lab, target(lab, collection, kind), paths, columns or {})
     plan, word = make_plan(lab, collection, kind, readings), intake.kind.source_word
+    # A kind's template shows the lengths that it reads, in either unit.
+    template = intake.kind.template.partition("\n")[0].split(",")
+    lengths = [name.removesuffix("_m") for name in template if name.endswith("_m")]
     meanings = {
+        **{name + end: name.capitalize() + unit for name in lengths for end, unit in LENGTH_UNITS.items()},
         "label": f"The {word} that it is from",
         "specimen": "The physical object measured",
         "file": "The measurement's file",
@@ -39,10 +44,13 @@ def preview_import(
         **{option.name: f"{option.label} of the {word}" for option in intake.kind.source_columns},
     }
     first: dict[str, str] = {}
-    for each in readings[:1000]:
+    sample = readings[:500] + readings[-500:]
+    for each in sample:
         first = {**each.columns, **first}
     headings = {name: name for name in first}
-    for file in intake.tables[:1]:
+    if described := next((each for each in sample if not each.features), None):
+        first["file"] = described.file.name
+    for file in dict.fromkeys(intake.tables[:1] + intake.tables[-1:]):
         with suppress(InputError):
             if table := find_table(file, intake.stated, is_header=lambda names: bool({"label", "file"} & set(names))):
                 headings |= dict(zip(table.names, table.headers, strict=True))
@@ -54,7 +62,7 @@ def preview_import(
     ]
     if values:
         span = values[0] if len(values) == 1 else f"{values[0]} … {values[-1]} ({len(values):,} columns)"
-        meaning = "Measured values" if readings[0].features else "Empty"
+        meaning = "Measured values" if any(each.features for each in sample) else "Empty"
         understood.append({"Heading": span, "Understood as": meaning, "First value": ""})
     rows = [{**each.columns, "item": each.item} for each in readings[:SHOWN]]
     return ImportPreview(
