@@ -3,10 +3,14 @@ import io
 import fastexcel
 import pypdfium2
 import pytest
+import vl_convert
 
 import exemplar
 from exemplar.errors import ConflictError, ExemplarError, InputError, NotAllowedError
+from exemplar.lab.exhibits import configured
 from exemplar.lab.sheets import finding_rows, to_xlsx
+from exemplar.lab.typesetting import paragraphs, table, write_pdf
+from exemplar.lab.wording import settings_text
 
 
 @pytest.fixture
@@ -72,8 +76,37 @@ def test_a_report_prints_users_text_as_it_is(filed, kim, tmp_path):
     exemplar.describe_case(kim, "7/27", title=odd, notes="")
     text = text_of(exemplar.report(kim, "7/27", tmp_path / "r.pdf"))
     sha256 = filed.findings[0].finding.provenance["measurements"][0]["files"]["file"]["sha256"]
-    for wanted in (odd, "Draft", "A disputed will", sha256, "Split: specimen", "Match with a wrong source", "Limits"):
+    for wanted in (
+        odd,
+        "Draft",
+        "A disputed will",
+        sha256,
+        "Whole specimens were held out",
+        "Match with a wrong source",
+        "Limits",
+    ):
         assert wanted in text
+    assert "Could a document of 10 January 2020" in text
+    assert "Match. The claimed date is possible" in text
+
+
+def test_a_report_writes_a_cell_as_the_page_does():
+    [block] = table([{"Step": 1234.5, "Mirrored": True, "Note": None}])
+    assert block["rows"] == [["1234.5", "yes", ""]]
+    assert settings_text({"smooth": True, "cut_off": 0.123456789}) == "smooth: yes; cut off: 0.123456789"
+
+
+def test_a_short_table_is_never_split_between_pages(lab, tmp_path):
+    rows = [{"Figure": f"figure{number}"} for number in range(12)]
+    write_pdf(lab, tmp_path / "r.pdf", "Title", "", [*paragraphs(*["A line."] * 37, "Its figures:"), *table(rows)])
+    pages = [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(tmp_path / "r.pdf")]
+    assert [page.count("figure") for page in pages] == [0, 13]
+
+
+def test_a_chart_has_room_for_a_long_label():
+    name = "Pterocarpus santalinus (wild, Andhra Pradesh)"
+    chart = {"data": {"values": [{"name": name}]}, "mark": "point", "encoding": {"y": {"field": "name"}}}
+    assert f">{name}<" in vl_convert.vegalite_to_svg(configured(chart))
 
 
 def test_a_report_says_so_where_the_error_cannot_be_measured(lab, sheet, tmp_path):

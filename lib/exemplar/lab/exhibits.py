@@ -28,6 +28,13 @@ def freeze(exhibit: Exhibit) -> Frozen:
     return frozen | {"chart": body.to_dict(validate=False)}
 
 
+def configured(chart: Mapping[str, Any], **sections: Mapping[str, Any]) -> dict[str, Any]:
+    """A chart to draw, with these sections added to its config and room for a source's whole name on an axis."""
+    config = chart.get("config", {})
+    sections = {"axis": {"labelLimit": 220, "maxExtent": 240}, **sections}
+    return {**chart, "config": config | {name: {**config.get(name, {}), **each} for name, each in sections.items()}}
+
+
 def table_rows(exhibit: Frozen) -> list[dict[str, Any]]:
     columns = exhibit["table"]
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

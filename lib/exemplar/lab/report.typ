@@ -12,22 +12,26 @@
 #show heading.where(level: 2): set block(above: 1.4em, below: 0.7em)
 #set table(stroke: (x: none, y: 0.4pt + luma(200)), inset: (x: 5pt, y: 4pt))
 #show table: set text(9pt)
+#show figure: set block(above: 1.6em, below: 1.6em)
 #show figure.caption: set text(9pt)
 #show figure.caption: set align(left)
 
 #block(text(19pt, weight: "bold", report.title))
 
-#for each in report.blocks {
+#for (place, each) in report.blocks.enumerate() {
   if each.form == "heading" {
     heading(level: each.level, each.text)
   } else if each.form == "paragraph" {
-    par(each.text)
+    let next = report.blocks.at(place + 1, default: (form: none))
+    block(sticky: next.form == "table", par(each.text))
   } else if each.form == "notice" {
     block(width: 100%, inset: 9pt, stroke: 0.8pt, [#strong(each.title) \ #each.text])
   } else if each.form == "facts" {
     table(columns: (27%, 73%), ..each.rows.map(((name, value)) => (text(grey, name), value)).flatten())
   } else if each.form == "table" {
-    table(columns: each.head.len(), table.header(..each.head.map(strong)), ..each.rows.flatten())
+    // A short table stays on one page, so that no figure is read without the others.
+    let short = each.rows.len() <= 15 and each.rows.flatten().map(str.len).sum(default: 0) < 1500
+    block(breakable: not short, table(columns: each.head.len(), table.header(..each.head.map(strong)), ..each.rows.flatten()))
   } else {
     figure(kind: image, caption: [#strong(each.title). #each.caption], layout(room => {
       let size = measure(image(each.path))

@@ -110,7 +110,7 @@ def _finding_blocks(lab: Lab, saved: SavedFinding, download: bool, progress: Pro
         heading(f"Finding {saved.number}: {finding.item}"),
         facts(pairs),
         heading("Conclusion", 2),
-        notice(finding.verdict.capitalize(), finding.reason),
+        notice(wording.headline(finding), finding.reason),
         *paragraphs(*finding.statements),
         *table(candidates),
         *paragraphs(wording.PROBABILITY_NOTE if any("Probability" in row for row in candidates) else ""),
@@ -132,7 +132,9 @@ def _citation(kind: Kind, name: str) -> str:
     cited = kind.method(name).citation
     if name != kind.default_method and cited:
         return f"Citation: {cited}"
-    return "This is Exemplar's own method, and has not been published." + (f" Citation: {cited}" if cited else "")
+    return "This is Exemplar's own method, and has not been published." + (
+        f" It builds on other work. {cited}." if cited else ""
+    )
 
 
 def _measured_error(lab: Lab, finding: Finding, download: bool, progress: Progress) -> list[Block]:
@@ -149,8 +151,11 @@ def _measured_error(lab: Lab, finding: Finding, download: bool, progress: Progre
 
 
 def _error_blocks(validation: Validation) -> list[Block]:
-    shares = "Unless a unit is given, a rate is a share from 0 to 1."
-    return [*paragraphs(f"{wording.split_statement(validation)} {shares}"), *table(wording.figure_rows(validation))]
+    return [
+        *paragraphs(wording.split_statement(validation)),
+        *table(wording.figure_rows(validation)),
+        *paragraphs(wording.figure_notes(validation)),
+    ]
 
 
 def _write(lab: Lab, file: str | Path, title: str, blocks: list[Block]) -> Path:

@@ -11,8 +11,9 @@ import typst
 import vl_convert
 
 from exemplar.errors import ExemplarError
-from exemplar.lab.exhibits import Frozen, table_rows
+from exemplar.lab.exhibits import Frozen, configured, table_rows
 from exemplar.lab.home import Lab, Scratch
+from exemplar.lab.wording import cell_text
 from exemplar.store.backups import FONTS
 from exemplar.store.files import replacing
 
@@ -39,11 +40,8 @@ def facts(pairs: Iterable[tuple[str, str]]) -> Block:
 
 
 def table(rows: Sequence[Mapping[str, Any]]) -> list[Block]:
-    def cell(value: object) -> str:
-        return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
-
     names = list(dict.fromkeys(name for row in rows for name in row))
-    cells = [[cell(row.get(name)) for name in names] for row in rows]
+    cells = [[cell_text(row.get(name)) for name in names] for row in rows]
     return [{"form": "table", "head": names, "rows": cells}] if rows else []
 
 
@@ -85,9 +83,7 @@ def _drawn(block: Block, stem: Path) -> Block:
         path = stem.with_suffix(".png")
         path.write_bytes(base64.b64decode(block["image"]))
     else:
-        path, chart = stem.with_suffix(".svg"), dict(block["chart"])
-        config = chart.get("config", {})
-        chart["config"] = {**config, "view": {**config.get("view", {}), **CHART_SIZE}}
+        path, chart = stem.with_suffix(".svg"), configured(block["chart"], view=CHART_SIZE)
         path.write_text(vl_convert.vegalite_to_svg(chart, allowed_base_urls=[]), encoding="utf-8")
     return {
         "form": "picture",

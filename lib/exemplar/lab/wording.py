@@ -18,6 +18,24 @@ PROBABILITY_NOTE = (
     "A probability weighs the candidates against each other; it is not the chance that the verdict is right. "
     "A score is the method's own measure of likeness, and only its order matters."
 )
+CHIEF_FIGURES = ("accuracy", "wrong_match", "unknown_match")
+FIGURE_NOTES = {
+    "f1": "F1 is 1 where every source's items are given its name and no other items are.",
+    "unknown_match": "Leaving the true source out shows what happens to an item whose source the collection lacks.",
+    "eer": "The equal error rate is the share of errors when the threshold makes both sorts of error equally common.",
+    "cllr": "Cllr is a penalty for likelihood ratios that are weak or that point the wrong way.",
+}
+DATINGS = {
+    "predates": "The claimed date predates the paper",
+    "possible": "The claimed date is possible",
+    "cannot tell": "The claimed date cannot be judged",
+}
+SPLITS = {
+    "specimen": "Whole specimens were held out.",
+    "specimen where named": "Whole specimens were held out where they are named, and otherwise single measurements.",
+    "measurement": "The collection does not name several specimens of each source, so single measurements were "
+    "held out, and the error on a new specimen may be higher.",
+}
 
 
 def chance(probability: float) -> str:
@@ -33,8 +51,17 @@ def cell_text(value: object) -> str:
 
 def moment(time: str) -> str:
     """A recorded time, as people write it."""
+    return f"{day(time)} at {datetime.datetime.fromisoformat(time):%H:%M} UTC"
+
+
+def day(time: str) -> str:
     when = datetime.datetime.fromisoformat(time)
-    return f"{when.day} {when:%B %Y} at {when:%H:%M} UTC"
+    return f"{when.day} {when:%B %Y}"
+
+
+def headline(finding: Finding) -> str:
+    """The verdict, and the answer about a claimed date: a match alone could be read as "the document is sound"."""
+    return ". ".join(filter(None, [finding.verdict.capitalize(), DATINGS.get(finding.details.get("dating", ""))]))
 
 
 def candidate_rows(finding: Finding) -> list[dict[str, str]]:
@@ -62,15 +89,26 @@ def figure_rows(validation: Validation) -> list[dict[str, str]]:
 
 
 def split_statement(validation: Validation) -> str:
-    said = (
-        f"{validation.tested:,} references were tested, each by a model fitted without it. Split: {validation.split}."
-    )
-    if validation.split.startswith("measurement"):
-        said += (
-            " The collection does not name several specimens of each source, so whole specimens could not be held out, "
-            "and the error on a new specimen may be higher."
-        )
-    return said
+    split, _, more = validation.split.partition(", ")
+    held = SPLITS.get(split, f"Split: {split}.") + (f" The test used {more}." if more else "")
+    return f"{validation.tested:,} references were tested, each by a model fitted without it. {held}"
+
+
+def figure_notes(validation: Validation) -> str:
+    """What its figures mean, for a reader who is no statistician."""
+    notes = [FIGURE_NOTES[each.name] for each in validation.figures if each.name in FIGURE_NOTES]
+    shares = "Unless a unit is given, a rate is a share from 0 to 1."
+    return " ".join([shares, "An interval shows how far a figure may be off by chance.", *notes])
+
+
+def error_statement(validation: Validation) -> str:
+    """The chief figures, to stand beside a finding."""
+    said = [f"Measured error of this method. {split_statement(validation)}"]
+    for each in validation.figures:
+        if each.name in CHIEF_FIGURES and each.value is not None:
+            interval = " (95% interval {:.1%} to {:.1%})".format(*each.interval) if each.interval else ""
+            said.append(f"{each.label}: {each.value:.1%}{interval}.")
+    return " ".join(said)
 
 
 def question(finding: Finding) -> str:
@@ -81,12 +119,15 @@ def question(finding: Finding) -> str:
         claimed = made["measurements"][made["position"]]["columns"].get("label", "the claimed source")
         return f"Did this item come from {claimed}, as the references in the collection {made['collection']} did?"
     claimed = made["settings"].get("claimed_date")
-    dated = f" Could a document of {claimed} have been written on it?" if claimed else ""
+    dated = f" Could a document of {day(claimed)} have been written on it?" if claimed else ""
     return f"Which source in the collection {made['collection']}, if any, did this item come from?{dated}"
 
 
 def settings_text(settings: Mapping[str, Any]) -> str:
-    named = {k: v["name"] if isinstance(v, dict) else v for k, v in settings.items() if v not in (None, "")}
+    def shown(value: Any) -> object:
+        return value["name"] if isinstance(value, dict) else cell_text(value) if isinstance(value, bool) else value
+
+    named = {name: shown(value) for name, value in settings.items() if value not in (None, "")}
     return "; ".join(f"{name.replace('_', ' ')}: {value}" for name, value in named.items()) or "none"
 
 
