@@ -3,7 +3,7 @@
 import streamlit as st
 
 from exemplar.lab.cases import cases
-from exemplar.lab.wording import case_row
+from exemplar.lab.wording import case_row, moment
 from exemplar.ui import text, widgets
 from exemplar.ui.casework import show_case
 from exemplar.ui.server import current_lab
@@ -23,7 +23,8 @@ if not page.rows:
 
 numbers = [each.number for each in page.rows]
 if len(numbers) > 1:
-    text.table([{text.heading_of(name): value for name, value in case_row(each).items()} for each in page.rows])
+    rows = [case_row(each) | {"changed": moment(each.events[-1].time)} for each in page.rows]
+    text.table([{text.heading_of(name): value for name, value in row.items()} for row in rows])
 wanted = st.session_state.get("case") or st.query_params.get("case")
 st.session_state["case box"] = wanted if wanted in numbers else numbers[0]
 number = st.selectbox(

@@ -24,7 +24,7 @@ path = choose_files(lab, kind, "compare", example.documents if example else None
 if path is None:
     st.stop()
 files_key = fingerprint("compare", version(path))
-with st.expander("Reading"):
+with st.expander("Settings"):
     columns = widgets.option_widgets(lab, kind.columns, files_key)
 columns |= widgets.answers(files_key)
 key = fingerprint(files_key, columns)

@@ -11,7 +11,8 @@ from exemplar.lab.examining import identify, verify
 from exemplar.lab.examples import example_files, example_name
 from exemplar.lab.fitting import Setup, options_of
 from exemplar.ui import text, widgets
-from exemplar.ui.findings import show_result
+from exemplar.ui.findings import names_no_source, show_result
+from exemplar.ui.library.importing import require_references
 from exemplar.ui.regions import choose_region
 from exemplar.ui.server import current_lab
 from exemplar.ui.state import fingerprint, remembered
@@ -24,9 +25,7 @@ text.page_heading(
 )
 collection = widgets.choose_collection(lab)
 kind = load_kind(collection.kind)
-if not collection.measurements:
-    text.notice("This collection has no references yet. A curator adds them in the Library.")
-    st.stop()
+require_references(lab, collection)
 
 example = example_files(lab, collection.kind) if collection.name == example_name(collection.kind) else None
 path = choose_files(lab, kind, f"examine {collection.kind}", example.questioned if example else None)
@@ -35,13 +34,21 @@ task, claim = partial(identify), None
 if "verify" in kind.tasks:
     claims = browsing.labels(lab, collection.name)
     claim = st.selectbox(
-        f"Claimed {kind.source_word}", claims, 0 if example else None, placeholder="As its table or folder says"
+        f"Claimed {kind.source_word}",
+        claims,
+        0 if example else None,
+        placeholder="Choose, unless a table or folder names each",
     )
     task = partial(verify, label=claim)
-settings = widgets.option_widgets(lab, options_of(collection, kind.default_method)[0], f"examine {collection.id}")
-with st.expander("Method and reading"):
-    method = st.selectbox("Method", kind.methods, help="The first is the default; the others are the paper's own.")
+# Facts of the case, such as a claimed date, have no default and stay in sight.
+own, facts = options_of(collection, kind.default_method)[0], {o.name for o in kind.options if o.default is None}
+settings = widgets.option_widgets(lab, [each for each in own if each.name in facts], f"examine {collection.id}")
+with st.expander("Method and settings"):
+    method = st.selectbox(
+        "Method", kind.methods, help="The first is the default. Validate another before you rely on it."
+    )
     text.small(kind.method(method).summary)
+    settings |= widgets.option_widgets(lab, [o for o in own if o.name not in facts], f"examine {collection.id}")
     fitted = widgets.option_widgets(lab, options_of(collection, method)[1], f"{collection.id} {method}")
     columns = widgets.option_widgets(lab, [each for each in kind.columns if each.name != "region"], files_key)
 if path is None:
@@ -61,4 +68,7 @@ except DownloadNeededError as need:
 except InputError as error:
     widgets.ask(error, files_key, kind.columns)
 else:
-    show_result(lab, result, key, files_key)
+    if "verify" in kind.tasks and claim is None and names_no_source(result):
+        text.notice(f"Choose the claimed {kind.source_word} above.", "doubt", "One thing is needed")
+    else:
+        show_result(lab, result, key, files_key)

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from exemplar.kinds import kind_names, load_kind
 from exemplar.lab import jobs
 from exemplar.lab.examples import example_files, example_name
 from exemplar.resources import page_file
 from exemplar.ui import text
+from exemplar.ui.kinds import working_kinds
 from exemplar.ui.server import current_lab
 from exemplar.ui.work import finished, restart
 
@@ -21,6 +21,8 @@ text.page_heading(
     "Exemplar", "Where did a questioned object come from? Measure it, and hold it against references of known origin."
 )
 
+present = {each.name: each.kind for each in lab.collections()}
+
 text.title("Date a sheet of paper from its wire marks")
 starts = {
     "look_up": ("Look up a mark", "Type a step and an angle, and see which production lots show that mark."),
@@ -33,6 +35,9 @@ starts = {
 for column, (page, (label, purpose)) in zip(st.columns(3, border=True), starts.items(), strict=True):
     with column:
         if st.button(label, type="primary" if page == "look_up" else "secondary", width="stretch"):
+            papers = [name for name, kind in present.items() if kind == "paper"]
+            if papers and st.session_state.get("collection") not in papers:
+                st.session_state["collection"] = papers[0]
             st.switch_page(page_file(page))
         text.small(purpose)
 
@@ -41,9 +46,8 @@ text.small("Each adds a small collection of simulated references and examines an
 if job := finished(lab, "example"):
     jobs.dismiss(job)
     examine_example(job.arguments["kind"])
-present = {each.name for each in lab.collections()}
-for name in kind_names():
-    kind, ready = load_kind(name), example_name(name) in present and example_files(lab, name)
+for name, kind in working_kinds(report=True).items():
+    ready = example_name(name) in present and example_files(lab, name)
     button, summary = st.columns([1, 3], vertical_alignment="center")
     if button.button(kind.title, key=f"example {name}", width="stretch", disabled=not (ready or lab.may("curator"))):
         if ready:

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from exemplar.kinds import kind_names, load_kind
 from exemplar.lab.curating import create
 from exemplar.ui import text, widgets
+from exemplar.ui.kinds import working_kinds
 from exemplar.ui.library import importing, references, review, settings, sources
 from exemplar.ui.server import current_lab
 
@@ -14,15 +14,18 @@ curating = lab.may("curator")
 chooser, creator = st.columns([4, 1])
 if curating:
     creator.space(12)
-    with creator.popover("New collection", width="stretch"), st.form("new collection", border=False):
+    kinds, created = working_kinds(), st.session_state.get("created", 0)  # a new key closes the form and empties it
+    with (
+        creator.popover("New collection", width="stretch", key=f"new {created}"),
+        st.form(f"create {created}", border=False),
+    ):
         name = st.text_input("Name")
-        kind = st.selectbox("Kind", kind_names(), format_func=lambda each: load_kind(each).title)
+        kind = st.selectbox("Kind", kinds, format_func=lambda each: kinds[each].title)
         note = st.text_input("Where its references come from", help="Reports print this.")
         if st.form_submit_button("Create", type="primary"):
             with text.guarded():
-                st.session_state.update(
-                    {"collection": create(lab, name, kind, note=note).name, "library tab": "Import"}
-                )
+                name = create(lab, name, kind, note=note).name
+                st.session_state.update({"collection": name, "library tab": "Import", "created": created + 1})
                 text.flash(f"The collection {name} is ready for references.")
 with chooser:
     collection = widgets.choose_collection(lab)

@@ -8,15 +8,19 @@ from exemplar.lab import jobs
 from exemplar.lab.fitting import Setup, options_of
 from exemplar.lab.validating import validations
 from exemplar.ui import text, widgets
+from exemplar.ui.library.importing import require_references
 from exemplar.ui.server import current_lab
+from exemplar.ui.state import forget
 from exemplar.ui.validations import name, show_comparison, show_validation
 from exemplar.ui.work import offer_download, watch
 
 lab = current_lab()
 text.page_heading(
-    "Methods", "How often is a method wrong on your references? Specimens are held out, and it is asked about them."
+    "Methods",
+    "How often is a method wrong on your references? Each is hidden from it in turn, and examined as if questioned.",
 )
 collection = widgets.choose_collection(lab)
+require_references(lab, collection)
 kind, topic = load_kind(collection.kind), f"validate {collection.id}"
 chosen = st.pills("Methods to validate", kind.methods, selection_mode="multi", default=kind.default_method, key=topic)
 orders = {}
@@ -34,6 +38,7 @@ except DownloadNeededError as need:
     offer_download(lab, need)
 else:
     if st.button("Validate", type="primary", disabled=not orders):
+        running = [job.arguments for job in jobs.jobs(lab, topic) if job.state == "running"]
         for method, settings in orders.items():
             arguments = {
                 "collection": collection.name,
@@ -42,18 +47,22 @@ else:
                 "study": True,
                 "download": False,
             }
-            jobs.start(lab, f"Validating {method}", topic, "validate", arguments)
+            if arguments not in running:
+                jobs.start(lab, f"Validating {method}", topic, "validate", arguments)
 with st.container():
     for job in watch(lab, topic):
         if job.state == "done":
             jobs.dismiss(job)
 
+forget("validations")  # which the Examine page quotes
 made = validations(lab, collection.name)
 current = {(each.method, str(each.settings)): each for each in made if each.revision == collection.revision}
 if current:
     show_comparison(list(current.values()))
 elif made:
     text.notice("The collection has changed since it was last validated.", "doubt")
+else:
+    text.small("No method has been validated on this collection yet.")
 if made:
     text.title("In detail")
     show_validation(lab, st.selectbox("Validation", made[::-1], format_func=name, label_visibility="collapsed"))

@@ -11,7 +11,7 @@ from exemplar.ui.server import current_lab
 from exemplar.ui.work import finished, restart
 
 lab = current_lab()
-text.page_heading("Upkeep", "Who did what and when, and the care of this home.")
+text.page_heading("Upkeep", "Who did what and when, and the care of everything that is stored.")
 trail, *admin = st.tabs(["Audit trail", *(["Check and back up", "Roles", "Fonts"] if lab.may("admin") else [])])
 with trail:
     widgets.audit_trail(lab)
@@ -28,12 +28,18 @@ with admin[0]:
     if st.button("Back up"):
         restart(lab, "Backing up", "backup", "backup", file=lab.safety_copy("backup"))
     if (job := finished(lab, "backup")) and (file := Path(job.result)).exists():
-        text.notice(f"The backup is {file}. Keep a copy on another disk; exemplar restore brings it back.", "good")
-        if st.button("Download it"):
-            widgets.download_file("Save the backup", file, file.name, "Copy it from the home.")
+        text.notice(
+            f"The backup is {file}. Keep a copy on another disk. The command exemplar restore brings it back.", "good"
+        )
+        if st.button("Prepare it for download"):
+            widgets.download_file("Save the backup", file, file.name, "Copy it from that folder.")
 
 with admin[1]:
-    text.small("Roles apply on a lab server, where people sign in. Someone with no role sees nothing.")
+    text.small(
+        "Roles apply on a lab server, where people sign in. Someone with no role sees nothing. "
+        "An examiner examines items and keeps cases; a curator can also change collections; "
+        "an admin can also give roles and back up."
+    )
     text.table([{"User": user, "Role": role} for user, role in roles(lab).items()])
     with st.form("role"):
         user, role = st.text_input("User, as they sign in"), st.selectbox("Role", (*ROLES, "none"))

@@ -92,7 +92,7 @@ def test_a_lab_shares_a_case(url, new_page, tmp_path):
     erin.get_by_role("textbox", name="Case number").fill(CASE)
     erin.get_by_role("button", name="Save", exact=True).click()
     expect(erin.get_by_text(f"Saved to case {CASE}")).to_be_visible()
-    erin.keyboard.press("Escape")
+    expect(erin.get_by_role("textbox", name="Case number")).to_be_hidden()
 
     open_page(erin, "Library")
     expect(erin.get_by_text("Only a curator can change a collection.")).to_be_visible()

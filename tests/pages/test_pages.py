@@ -4,6 +4,8 @@ import sys
 import pytest
 
 import exemplar
+from exemplar import kinds
+from exemplar.kinds.signature.simulate import signed, slip
 from exemplar.resources import ROOT
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
@@ -29,9 +31,65 @@ def test_look_up_follows_what_is_typed(app):
 
 def test_examine_from_upload_to_case(app, lots, sheet):
     page = app("examine", collection="lots").upload(sheet).wait_for("Match")
+    assert "has not been measured" in page.test.get("page_link")[0].proto.label
     page.widget("text_input", "Case number").set_value("12")
     assert "Saved to case 12" in page.click("Save").text
     assert exemplar.case(lots, "12").findings[0].finding.candidates[0].label == "B"
+    assert "Case 12" in page.click("Open the case").text
+
+
+def test_a_finding_quotes_only_a_validation_of_its_own_references(app, lots, sheet):
+    exemplar.validate(lots, "lots")
+    exemplar.fit(lots, "lots")
+    page = app("examine", collection="lots").upload(sheet)
+    assert "Match with a wrong source: 0.0%" in page.text
+    assert "Match when the true source was left out" in app("methods", collection="lots").text.partition("In detail")[0]
+    exemplar.retire(lots, "lots", [1])
+    exemplar.fit(lots, "lots")
+    assert "Measured error" not in page.run().wait_for("Match").text
+
+
+def test_a_kind_that_cannot_be_loaded_leaves_the_others_working(app, lab, monkeypatch):
+    monkeypatch.setitem(kinds.KINDS, "coin", "exemplar.kinds.rock:Rock")
+    exemplar.create(lab, "coins", "coin")
+    monkeypatch.setitem(kinds.KINDS, "coin", "exemplar.kinds.missing:Coin")
+    kinds.load_kind.cache_clear()
+    home = app("home")
+    assert "The kind coin could not be loaded" in home.text
+    assert home.widget("button", "Signature")
+    assert "Type a step" in app("look_up").text
+    assert "could not be loaded" in app("library", collection="coins").text
+
+
+def test_the_home_pages_paper_buttons_open_a_paper_collection(app, lab):
+    exemplar.create(lab, "well", "rock")
+    assert app("home", collection="well").click("Examine a sheet").widget("selectbox", "Collection").value == "lee2025"
+
+
+@pytest.mark.parametrize("name", ["examine", "methods"])
+def test_an_empty_collection_leads_to_its_import(app, lab, name):
+    exemplar.create(lab, "well", "rock")
+    page = app(name, collection="well").click("Import references")
+    assert "a subfolder for each depth" in page.text
+    assert "Paste" not in page.test.segmented_control[0].options
+
+
+def test_a_bad_default_does_not_hide_the_export(app, lab):
+    exemplar.create(lab, "writers", "signature")
+    page = app("library", collection="writers", **{"library tab": "Settings and export"})
+    page.test.session_state["library tab"] = "Settings and export"
+    assert "must be a number" in page.set("text_input", "Ratio needed", "lots").text
+    assert page.widget("button", "Prepare the export")
+
+
+def test_a_signature_without_a_claim_asks_for_its_writer(app, lab, tmp_path):
+    for attempt in range(3):
+        slip(signed(0, attempt)).save(tmp_path / f"{attempt}.png")
+    exemplar.add(lab, "writers", [tmp_path / "0.png", tmp_path / "1.png"], kind="signature", columns={"label": "A"})
+    exemplar.fit(lab, "writers")
+    page = app("examine", collection="writers").upload(tmp_path / "2.png")
+    assert "Choose the claimed writer" in page.text
+    assert "--label" not in page.text
 
 
 @pytest.mark.parametrize(

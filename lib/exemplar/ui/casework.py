@@ -13,7 +13,7 @@ from exemplar.lab.provenance import finding_from_data
 from exemplar.lab.reproducing import Reproduction
 from exemplar.ui import findings, text, widgets
 from exemplar.ui.exhibits import show_exhibits
-from exemplar.ui.state import changing, remembered
+from exemplar.ui.state import changing, forget, remembered
 from exemplar.ui.work import finished, restart
 
 STATUS_TONES: dict[str, text.Tone] = {"signed off": "good", "open": "info"}
@@ -69,6 +69,7 @@ def _report(lab: Lab, case: Case) -> None:
     job, standing = finished(lab, topic), [saved.finding for saved in case.findings if not saved.withdrawn]
     with st.container(horizontal=True):
         if job:
+            forget("validations")  # making it may have added one
             widgets.download(
                 "Download the report", Path(job.result).read_bytes(), f"case {case.number}.pdf", primary=True
             )

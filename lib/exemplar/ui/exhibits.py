@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 from PIL.Image import Image
 
-from exemplar.lab.exhibits import Frozen, table_rows
+from exemplar.lab.exhibits import Frozen, configured, table_rows
 from exemplar.ui import text
 from exemplar.ui.widgets import grid
 
@@ -21,7 +21,7 @@ def show_exhibits(exhibits: Iterable[Frozen]) -> None:
     for each in exhibits:
         text.title(each["title"])
         if "chart" in each:
-            _chart(copy.deepcopy(each["chart"]), each["title"])
+            _chart(copy.deepcopy(configured(each["chart"])), each["title"])
         elif "image" in each:
             st.image(f"data:image/png;base64,{each['image']}", alt=each["title"])
             text.panels(each["panels"])

@@ -11,8 +11,10 @@ from exemplar.lab.examining import Result
 from exemplar.lab.exhibits import freeze
 from exemplar.lab.home import Lab
 from exemplar.lab.sheets import finding_rows, to_csv, to_xlsx
+from exemplar.lab.validating import validations
 from exemplar.options import Settings
-from exemplar.records import Finding
+from exemplar.records import Finding, Measurement
+from exemplar.resources import page_file
 from exemplar.ui import text, widgets
 from exemplar.ui.exhibits import show_exhibits
 from exemplar.ui.state import remembered
@@ -22,12 +24,18 @@ ERRORS_SHOWN = 5
 
 
 def show_conclusion(finding: Finding) -> None:
-    text.notice(finding.reason, TONES[finding.verdict], finding.verdict.capitalize())
+    text.notice(finding.reason, TONES[finding.verdict], wording.headline(finding))
     text.say(*finding.statements)
     candidates = wording.candidate_rows(finding)
     text.table(candidates)
     if any("Probability" in row for row in candidates):
         text.small(wording.PROBABILITY_NOTE)
+
+
+def names_no_source(result: Result) -> bool:
+    """Nothing was examined, and no item that could be read came with a label."""
+    read = [each for each in result.intake.items if isinstance(each, Measurement)] if result.intake else []
+    return bool(read) and not result.findings and not any(each.label for each in read)
 
 
 def show_provenance(finding: Finding) -> None:
@@ -60,18 +68,46 @@ def show_result(lab: Lab, result: Result, key: str, files_key: str) -> None:
         )
     text.title(findings[index].item)
     show_conclusion(findings[index])
+    with st.container():
+        _measured_error(lab, findings[index], key)
     keeping = st.container()
     view = _view_options(lab, result)
     with keeping:
         with st.container(horizontal=True):
-            saving = st.popover("Save to a case", icon=":material/folder_open:")
+            saves = st.session_state.setdefault("saves", [])  # a new key closes the form and empties it
+            saving = st.popover("Save to a case", icon=":material/folder_open:", key=f"saving {len(saves)}")
             offer_sheets(result.answers, "findings", key)
         with saving:
-            _save_form(lab, result, index, view)
+            if saved := _save_form(lab, result, index, view, f"save to case {len(saves)}"):
+                saves.append((key, *saved))
+                st.rerun()
+        if numbers := [number for of, indices, number in saves if of == key and index in indices]:
+            text.notice(f"Saved to case {numbers[-1]}.", "good")
+            if st.button("Open the case", help="To have it signed off, and make its report."):
+                st.session_state["case"] = numbers[-1]
+                st.switch_page(page_file("cases"))
     with text.guarded(), st.spinner("Drawing"):
         show_exhibits(remembered("exhibits", (key, index, view), lambda: [*map(freeze, result.exhibits(index, view))]))
         show_exhibits(remembered("overview", (key, view), lambda: [*map(freeze, result.overview(view))]))
     show_provenance(findings[index])
+
+
+def _measured_error(lab: Lab, finding: Finding, key: str) -> None:
+    made = finding.provenance
+    if "collection" not in made:
+        return
+    fitting = [
+        each
+        for each in remembered("validations", key, lambda: validations(lab, made["collection"]))
+        if (each.method, each.revision) == (made["method"], made["revision"])
+        and each.settings.items() <= made["settings"].items()
+        and each.versions.items() <= made["versions"].items()
+    ]
+    if fitting:
+        text.small(wording.error_statement(fitting[-1]))
+    else:
+        label = "How often this method is wrong on these references has not been measured. Validate it under Methods."
+        st.page_link(page_file("methods"), label=label, icon=":material/rule:")
 
 
 def _summary(finding: Finding) -> dict[str, object]:
@@ -84,30 +120,33 @@ def _summary(finding: Finding) -> dict[str, object]:
 def _view_options(lab: Lab, result: Result) -> Settings:
     if not result.kind.view_options or result.examination is None:
         return {}
-    with st.expander("Chart settings"), text.guarded():
+    with st.expander(f"For the charts: {', '.join(each.label for each in result.kind.view_options)}"), text.guarded():
         return widgets.option_widgets(lab, result.kind.view_options, "view")
     return {}
 
 
-def _save_form(lab: Lab, result: Result, index: int, view: Settings) -> None:
+def _save_form(lab: Lab, result: Result, index: int, view: Settings, key: str) -> tuple[Sequence[int], str] | None:
+    """Which findings were saved just now, and to which case."""
     count = len(result.findings)
-    with st.form("save to case", border=False, enter_to_submit=False):
+    with st.form(key, border=False, enter_to_submit=False):
         number = st.text_input("Case number", st.session_state.get("case", ""), help="A new number opens a new case.")
         description = st.text_input("Description of the item")
         notes = st.text_area("Your notes")
         every = count > 1 and st.checkbox(f"Save all {count:,} findings")
         reason = st.text_input("Reason, if the case is already signed off")
         if st.form_submit_button("Save", type="primary"):
+            indices = range(count) if every else [index]
             with text.guarded(), st.spinner("Saving"):
                 case = save_to_case(
                     lab,
                     number,
                     result,
-                    indices=None if every else [index],
+                    indices=indices,
                     description=description,
                     notes=notes,
                     amendment=reason,
                     view=view,
                 )
                 st.session_state["case"] = case.number
-                text.notice(f"Saved to case {case.number}. Its report is under Cases.", "good")
+                return indices, case.number
+    return None

@@ -20,6 +20,8 @@ def choose_files(
     lab: Lab, kind: Kind, key: str, examples: Mapping[str, Path] | None = None, *, paste: bool = True, label: str = ""
 ) -> Path | None:
     """A path for the lab to read. It changes whenever the files do."""
+    # Pasted rows cannot bring files with them, so they serve only a kind whose tables hold the values themselves.
+    paste = paste and "file" not in kind.template.partition("\n")[0].split(",")
     ways = ["Files", "Folder", *["Paste"] * paste, "Inbox", *["Example"] * bool(examples)]
     wanted = st.session_state.pop("start with", None)
     if wanted in ways:
@@ -37,6 +39,7 @@ def choose_files(
         return found.get(name or "")
     if way == "Paste":
         text = st.text_area("Rows copied from a spreadsheet, with their headings", key=f"{key} paste")
+        st.button("Read the rows", key=f"{key} read")  # the box sends its text only once it is left
         return _write(lab, key, text, {"pasted.txt": text.encode()}) if text.strip() else None
     label = (label or kind.accepts) if way == "Files" else "A folder, with all that is in it."
     files = st.file_uploader(label, accept_multiple_files=True if way == "Files" else "directory", key=f"{key} {way}")

@@ -13,7 +13,7 @@ from exemplar.ui import text, widgets
 from exemplar.ui.exhibits import show_exhibits
 from exemplar.ui.state import remembered
 
-CHARTED = ("accuracy", "f1", "wrong_match")
+CHARTED = ("f1", *wording.CHIEF_FIGURES)
 
 
 def name(validation: Validation) -> str:
@@ -46,9 +46,9 @@ def show_comparison(validations: Sequence[Validation]) -> None:
                 "encoding": {"x": {"field": "value", **share}},
             },
         ]
-        panel = {"width": 220, "encoding": {"y": {"field": "method", "title": None, "sort": None}}, "layer": layers}
-        facet = {"column": {"field": "figure", "title": None, "sort": None}}
-        st.vega_lite_chart({"data": {"values": points}, "facet": facet, "spec": panel, "spacing": 40}, width="content")
+        panel = {"width": 320, "encoding": {"y": {"field": "method", "title": None, "sort": None}}, "layer": layers}
+        facet = {"facet": {"field": "figure", "title": None}, "columns": 2, "spacing": 40}
+        st.vega_lite_chart({"data": {"values": points}, "spec": panel, **facet}, width="content")
 
 
 def show_validation(lab: Lab, validation: Validation) -> None:
@@ -58,6 +58,7 @@ def show_validation(lab: Lab, validation: Validation) -> None:
         f"Settings: {wording.settings_text(validation.settings)}."
     )
     text.table(wording.figure_rows(validation))
+    text.small(wording.figure_notes(validation))
     if st.button("Make a PDF"):
         from exemplar.lab.reports import validation_report
 

@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from exemplar.errors import ExemplarError, UnstatedError
-from exemplar.kinds import load_kind
 from exemplar.lab.browsing import Page, history
 from exemplar.lab.home import Lab
 from exemplar.options import Option
 from exemplar.records import Task
 from exemplar.store.collections import Collection
 from exemplar.store.files import safe_name
+from exemplar.ui.kinds import working_kinds
 from exemplar.ui.text import notice, sentence, small
 from exemplar.ui.uploads import stage
 
@@ -27,9 +27,11 @@ DATES = datetime.date(1000, 1, 1), datetime.date(2200, 1, 1)
 
 def choose_collection(lab: Lab, tasks: Sequence[Task] = ()) -> Collection:
     """The choice follows the user from page to page, and survives a reload through the address."""
-    offered = {
-        each.name: each for each in lab.collections() if not tasks or set(tasks) & set(load_kind(each.kind).tasks)
-    }
+    kinds = working_kinds()
+    able = {name for name, kind in kinds.items() if set(tasks) & set(kind.tasks)}
+    offered = {each.name: each for each in lab.collections() if not tasks or each.kind in able}
+    if not offered:
+        raise ExemplarError("there is no collection of a kind that this page works with")
     wanted = st.session_state.get("collection") or st.query_params.get("collection")
     st.session_state["collection box"] = wanted if wanted in offered else next(iter(offered))
     name = st.selectbox(
@@ -39,8 +41,13 @@ def choose_collection(lab: Lab, tasks: Sequence[Task] = ()) -> Collection:
         on_change=lambda: st.session_state.update(collection=st.session_state["collection box"]),
     )
     st.query_params["collection"] = name
-    chosen, kind = offered[name], load_kind(offered[name].kind)
-    small(f"{kind.title}. References: {chosen.measurements:,}. Sources: {chosen.sources:,}. {chosen.note}")
+    st.session_state.setdefault("collection", name)
+    chosen = offered[name]
+    if chosen.kind not in kinds:
+        raise ExemplarError(f"this collection is of the kind {chosen.kind}, which is missing or could not be loaded")
+    small(
+        f"{kinds[chosen.kind].title}. References: {chosen.measurements:,}. Sources: {chosen.sources:,}. {chosen.note}"
+    )
     return chosen
 
 
@@ -172,4 +179,8 @@ def audit_trail(lab: Lab, collection: str | None = None) -> None:
         "subject": "Of",
         "summary": "What",
     }
-    grid([{title: getattr(entry, name) for name, title in names.items()} for entry in page.rows])
+    if not page.rows:
+        notice("Nothing was found.")
+        return
+    rows = [{title: getattr(entry, name) for name, title in names.items()} for entry in page.rows]
+    grid([row | {"Time (UTC)": row["Time (UTC)"].replace("T", " ").removesuffix("Z")} for row in rows])

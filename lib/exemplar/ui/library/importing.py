@@ -10,6 +10,7 @@ from exemplar.lab import jobs
 from exemplar.lab.home import Lab
 from exemplar.lab.previewing import preview_import
 from exemplar.options import Option
+from exemplar.resources import page_file
 from exemplar.store.collections import Collection
 from exemplar.ui import text, widgets
 from exemplar.ui.state import fingerprint, remembered
@@ -24,13 +25,19 @@ OF_EVERY_IMPORT = (
 
 def show(lab: Lab, collection: Collection) -> None:
     kind = load_kind(collection.kind)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    about, template = st.columns([6, 1], vertical_alignment="center")
+    with about:
         text.small(
-            "A table with a row for each reference, or folders named after their sources. All are added, or none."
+            "A table with a row for each reference, with any files that it names; or a folder or ZIP with a subfolder "
+            f"for each {kind.source_word}. All are added, or none."
         )
+    with template:
         widgets.download("Template", kind.template.encode("utf-8-sig"), f"{collection.kind}-template.csv")
     path = choose_files(lab, kind, f"import {collection.id} {st.session_state.get('imports', 0)}")
     if path is None:
+        if collection.measurements:
+            st.page_link(page_file("methods"), label="Measure how often a method is wrong here", icon=":material/rule:")
+            st.page_link(page_file("examine"), label="Examine an item against it", icon=":material/biotech:")
         return
     key = fingerprint(collection.id, version(path))
     options = (*OF_EVERY_IMPORT, *kind.source_columns, *kind.columns)
@@ -76,6 +83,21 @@ def show_job(lab: Lab, collection: Collection) -> None:
                     [f"Added {job.result['added']:,}; duplicates: {job.result['duplicates']:,}.", *job.result["notes"]]
                 )
             )
+
+
+def require_references(lab: Lab, collection: Collection) -> None:
+    """End the page for an empty collection, with its import's progress or the way to start one."""
+    if collection.measurements:
+        return
+    found = watch(lab, _topic(collection))
+    if any(job.state == "done" for job in found) and lab.collection(collection.name).measurements:
+        st.rerun()
+    if not any(job.state == "running" for job in found):
+        text.notice("This collection has no references yet. A curator adds them in the Library.")
+        if lab.may("curator") and st.button("Import references", type="primary"):
+            st.session_state.update({"collection": collection.name, "library tab": "Import"})
+            st.switch_page(page_file("library"))
+    st.stop()
 
 
 def _ask_again(lab: Lab, job: jobs.Job, options: Iterable[Option]) -> None:

@@ -16,6 +16,7 @@ from exemplar.ui.regions import preview_of
 from exemplar.ui.state import changing, fingerprint, forget, remembered
 
 GALLERY_PICTURES, GALLERY_PIXELS = 18, 240
+EMPTY = "There are no references yet. A curator adds them under Import."
 
 
 def show(lab: Lab, collection: Collection) -> None:
@@ -31,13 +32,19 @@ def show(lab: Lab, collection: Collection) -> None:
         GALLERY_PICTURES if pictures else widgets.PAGE_ROWS,
     )
     if not page.rows:
-        text.notice(
-            "Nothing was found." if search or retired else "There are no references yet. Add some under Import."
-        )
+        text.notice("Nothing was found." if search or retired else EMPTY)
     elif pictures:
         gallery(collection, page.rows)
     else:
-        rows = [{"number": each.id, "label": each.label, "item": each.item, **each.columns} for each in page.rows]
+        rows = [
+            {"Number": each.id, "Label": each.label, "Item": each.item}
+            | {
+                "Specimen" if name == "specimen" else name: value
+                for name, value in each.columns.items()
+                if name != "label"
+            }
+            for each in page.rows
+        ]
         # The ticks are positions, so they must not outlive this list of rows.
         chosen = [
             page.rows[n] for n in widgets.grid(rows, fingerprint(key, [each.id for each in page.rows]), many=True)
@@ -115,9 +122,9 @@ def _fields(collection: Collection, columns: Mapping[str, str], *, many: bool) -
         if name not in labels and name not in (o.name for o in kind.source_columns)
     }
     labels.setdefault("note", "Note")
-    places, typed = st.columns(4), {}
+    places, typed, helps = st.columns(4), {}, {option.name: option.help or None for option in kind.columns}
     for place, (name, label) in enumerate(labels.items()):
         typed[name] = places[place % 4].text_input(
-            label, columns.get(name, ""), placeholder="Unchanged" if many else None
+            label, columns.get(name, ""), help=helps.get(name), placeholder="Unchanged" if many else None
         )
     return {name: value for name, value in typed.items() if value != columns.get(name, "")}

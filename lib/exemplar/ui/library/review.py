@@ -11,7 +11,7 @@ from exemplar.records import Flag
 from exemplar.store.collections import Collection
 from exemplar.ui import text, widgets
 from exemplar.ui.exhibits import show_exhibits
-from exemplar.ui.library.references import gallery, thumbnail
+from exemplar.ui.library.references import EMPTY, gallery, thumbnail
 from exemplar.ui.work import finished, offer_download, restart
 
 FLAGS_A_PAGE, PICTURES_A_FLAG = 10, 6
@@ -21,6 +21,9 @@ def show(lab: Lab, collection: Collection) -> None:
     text.small(
         "Looks for outliers, near-copies, likely mislabels and sources that split in two. It changes nothing by itself."
     )
+    if not collection.measurements:
+        text.notice(EMPTY)
+        return
     try:
         Setup(lab, collection, download=False)
     except DownloadNeededError as need:
@@ -39,7 +42,7 @@ def show(lab: Lab, collection: Collection) -> None:
     if job.result["revision"] != collection.revision:
         text.small("The collection has changed since this review.")
     if job.result["exhibits"]:
-        with st.expander("Charts", expanded=True):
+        with st.expander("Charts", expanded=not flags):
             show_exhibits(job.result["exhibits"])
     page = widgets.paged(
         topic, lambda offset, limit: browsing.Page(flags[offset : offset + limit], len(flags)), FLAGS_A_PAGE

@@ -16,10 +16,16 @@ from exemplar.ui import text, widgets
 
 
 def show(lab: Lab, collection: Collection) -> None:
+    with st.container(), text.guarded():
+        _defaults(lab, collection)
+    _export(lab, collection)
+
+
+def _defaults(lab: Lab, collection: Collection) -> None:
     kind = load_kind(collection.kind)
     text.title("Defaults")
-    text.small("Examinations of this collection start from these settings.")
-    method = st.selectbox("Method", kind.methods)
+    text.small(f"Examinations of this collection start from these settings, and with the method {kind.default_method}.")
+    method = st.selectbox("Show the settings of", kind.methods)
     own, fitted = options_of(collection, method)
     units = [replace(each, default=collection.settings.get(each.name)) for each in kind.columns if each.kept]
     options = [each for each in (*units, *own, *fitted) if each.type not in ("file", "date")]
@@ -31,6 +37,8 @@ def show(lab: Lab, collection: Collection) -> None:
             configure(lab, collection.name, chosen, method=method)
             text.flash("Saved.")
 
+
+def _export(lab: Lab, collection: Collection) -> None:
     text.title("Export")
     text.small("The references in use, with their originals, as a ZIP that Import reads back.")
     if st.button("Prepare the export", disabled=not collection.measurements):
@@ -38,4 +46,4 @@ def show(lab: Lab, collection: Collection) -> None:
             scratch = Scratch(lab)
             export(lab, collection.name, scratch.path / "export")
             archive = Path(shutil.make_archive(str(scratch.path / "export"), "zip", scratch.path / "export"))
-        widgets.download_file("Download", archive, f"{collection.name}.zip", "Use `exemplar export` instead.")
+        widgets.download_file("Download", archive, f"{collection.name}.zip", "Use the command exemplar export instead.")

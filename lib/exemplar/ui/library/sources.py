@@ -10,6 +10,7 @@ from exemplar.lab.home import Lab
 from exemplar.records import Source
 from exemplar.store.collections import Collection
 from exemplar.ui import text, widgets
+from exemplar.ui.library.references import EMPTY
 from exemplar.ui.state import changing, fingerprint, forget, remembered
 
 
@@ -21,7 +22,7 @@ def show(lab: Lab, collection: Collection) -> None:
         key, lambda offset, limit: browsing.sources(lab, collection.name, search=search, offset=offset, limit=limit)
     )
     if not page.rows:
-        text.notice("Nothing was found.")
+        text.notice("Nothing was found." if search else EMPTY)
         return
     rows = [
         {"Label": source.label, **{o.label: source.columns.get(o.name, "") for o in options}, "References": count}
@@ -57,9 +58,7 @@ def _describe(lab: Lab, collection: Collection, source: Source, seen: int) -> No
 
 def _merge(lab: Lab, collection: Collection, labels: Sequence[str], seen: int) -> None:
     with st.form(f"merge {collection.id} {labels}"):
-        into = st.text_input(
-            "Label to give their references", labels[0], help="An existing label merges; a new one renames."
-        )
+        into = st.text_input("New label", labels[0], help="An existing label merges; a new one renames.")
         if st.form_submit_button("Merge" if len(labels) > 1 else "Rename or merge"):
             with changing("sources"):
                 curating.merge(lab, collection.name, labels, into, seen=seen)
