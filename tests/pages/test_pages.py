@@ -74,6 +74,19 @@ def test_an_empty_collection_leads_to_its_import(app, lab, name):
     assert "Paste" not in page.test.segmented_control[0].options
 
 
+@pytest.mark.parametrize("tab", ["References", "Sources", "Review"])
+def test_an_empty_tab_says_where_references_come_from(app, lab, tab):
+    exemplar.create(lab, "well", "rock")
+    assert "adds them under Import" in app("library", collection="well", **{"library tab": tab}).text
+
+
+def test_creating_a_collection_empties_its_form(app):
+    page = app("library")
+    page.widget("text_input", "Name").set_value("mill")
+    assert "mill is ready" in page.click("Create").text
+    assert page.widget("text_input", "Name").value == ""
+
+
 def test_a_bad_default_does_not_hide_the_export(app, lab):
     exemplar.create(lab, "writers", "signature")
     page = app("library", collection="writers", **{"library tab": "Settings and export"})
@@ -142,5 +155,7 @@ def test_a_kind_from_another_package_runs_through_the_pages(app, lab, toy, write
     page = app("examine", **chosen).upload(write("a.coin", "9.1")).wait_for("The nearest mint is West")
     assert "Mean masses" in page.text
     assert "The nearest mint is South" in page.set("text_input", "Tare", "2").text
-    app("methods", **chosen).click("Validate").wait_for("Right source named first")
+    page = app("methods", **chosen).click("Validate").click("Validate")
+    assert page.text.count("It goes on if you leave") <= 1
+    page.wait_for("Right source named first")
     assert len(app("library", **chosen).test.dataframe[0].value) == 9
