@@ -51,5 +51,6 @@ with admin[1]:
 with admin[2]:
     text.small("Reports use this machine's fonts. Add one if a report says that it cannot print a name.")
     if (font := st.file_uploader("Font", type=["ttf", "otf", "ttc"])) and st.button("Add the font"):
-        add_font(lab, font.name, font.getvalue())
-        text.flash("The font was added.")
+        with text.guarded():
+            add_font(lab, font.name, font.getvalue())
+            text.flash("The font was added.")

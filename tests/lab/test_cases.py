@@ -4,12 +4,14 @@ import fastexcel
 import pypdfium2
 import pytest
 import vl_convert
+from PIL import ImageFont
 
 import exemplar
 from exemplar.errors import ConflictError, ExemplarError, InputError, NotAllowedError
 from exemplar.lab.exhibits import configured
 from exemplar.lab.sheets import finding_rows, to_xlsx
 from exemplar.lab.typesetting import paragraphs, table, write_pdf
+from exemplar.lab.upkeep import add_font
 from exemplar.lab.wording import settings_text
 
 
@@ -112,6 +114,13 @@ def test_a_chart_has_room_for_a_long_label():
 def test_a_report_says_so_where_the_error_cannot_be_measured(lab, sheet, tmp_path):
     exemplar.save_to_case(lab, "1", exemplar.identify(lab, "lee2025", sheet))
     assert "is not known" in text_of(exemplar.report(lab, "1", tmp_path / "r.pdf"))
+
+
+def test_only_a_font_is_kept_as_one(lab):
+    with pytest.raises(InputError, match="not a TrueType"):
+        add_font(lab, "a.ttf", b"junk")
+    add_font(lab, "b.ttf", ImageFont.load_default(10).path.getvalue())
+    assert [path.name for path in lab.home.glob("fonts/*")] == ["b.ttf"]
 
 
 def test_a_missing_glyph_is_an_error_in_text_and_in_charts(filed, kim, lots, tmp_path):

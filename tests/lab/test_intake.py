@@ -148,3 +148,8 @@ def test_a_forgery_is_never_taken_for_genuine_because_of_its_heading(references)
 def test_a_table_of_images_needs_its_file_column(references):
     with pytest.raises(InputError, match="column headed file"):
         references("wood", "photo,label\na.png,Oak\n")
+
+
+def test_a_cube_without_its_header_asks_for_it(lab, write):
+    (error,) = exemplar.inspect(lab, write("lid.BIL", bytes(range(1, 256)) * 9), kind="spectrum")
+    assert "needs its ENVI header" in str(error)

@@ -38,7 +38,8 @@ def test_examine_from_upload_to_case(app, lots, sheet):
     assert "Case 12" in page.click("Open the case").text
 
 
-def test_a_finding_quotes_only_a_validation_of_its_own_references(app, lots, sheet):
+def test_a_finding_quotes_only_a_validation_of_its_own_references(app, lots, sheet, monkeypatch):
+    monkeypatch.setattr("exemplar.lab.validating.versions", lambda: {"exemplar": "an earlier one"})
     exemplar.validate(lots, "lots")
     exemplar.fit(lots, "lots")
     page = app("examine", collection="lots").upload(sheet)

@@ -1,5 +1,6 @@
 """An administrator's work: roles, backups and the integrity check."""
 
+import io
 import shutil
 from pathlib import Path
 
@@ -40,7 +41,13 @@ def set_role(lab: Lab, name: str, role: str) -> None:
 
 def add_font(lab: Lab, name: str, content: bytes) -> None:
     """Keep a font for reports."""
+    from PIL import ImageFont
+
     lab.require("admin")
+    try:
+        ImageFont.truetype(io.BytesIO(content))
+    except OSError:
+        raise InputError("this is not a TrueType or OpenType font", name) from None
     with files.replacing(lab.home / FONTS / files.safe_name(name)) as partial:
         partial.write_bytes(content)
 

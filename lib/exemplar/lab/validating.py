@@ -58,14 +58,11 @@ def validations(lab: Lab, collection: str) -> list[Validation]:
 
 def validation_of(setup: Setup, *, study: bool = False) -> Validation:
     """The stored one where there is one: the same references, settings and seed give the same figures."""
+    if (stored := stored_validation(setup)) and stored.studied >= study:
+        return stored
     lab, kind, collection = setup.lab, setup.kind, setup.collection
-    standing = setup.fitted_settings | {each.name: setup.settings[each.name] for each in kind.options if each.validated}
-    setup = Setup(lab, collection, setup.name, standing, progress=setup.progress, recorded=True)
+    setup, standing = _standing(setup)
     key = setup.key(setup.settings)
-    with lab.database.connect() as connection:
-        stored = [_from_event(event) for event in logs.validations(connection, collection, key)]
-    if stored and stored[-1].studied >= study:
-        return stored[-1]
     split, trials = kind.trials(setup.method, setup.references, setup.settings, setup.progress)
     if not trials:
         raise InputError(f"the collection {collection.name} has too few references to hold any out")
@@ -91,6 +88,21 @@ def validation_of(setup: Setup, *, study: bool = False) -> Validation:
         summary = f"{setup.name} at revision {collection.revision}"
         audit.record(lab.database, lab.user.name, "validate", collection.name, summary, collection=collection.id)
         return _from_event(logs.validations(connection, collection, key)[-1])
+
+
+def stored_validation(setup: Setup) -> Validation | None:
+    setup = _standing(setup)[0]
+    key = setup.key(setup.settings)
+    with setup.lab.database.connect() as connection:
+        stored = logs.validations(connection, setup.collection, key)
+    return _from_event(stored[-1]) if stored else None
+
+
+def _standing(setup: Setup) -> tuple[Setup, Settings]:
+    """With only the settings that change the error rates, and those settings."""
+    own = {each.name: setup.settings[each.name] for each in setup.kind.options if each.validated}
+    standing = setup.fitted_settings | own
+    return Setup(setup.lab, setup.collection, setup.name, standing, progress=setup.progress, recorded=True), standing
 
 
 def _from_event(event: logs.Event) -> Validation:

@@ -67,7 +67,7 @@ def fetch(name: str) -> None:
         snapshot_download(name, allow_patterns=[CONFIG, WEIGHTS])
     except Exception as error:  # The hub and its HTTP client share no base class.
         raise ExemplarError(
-            f"the pretrained model {name} could not be downloaded ({type(error).__name__}). Check its name. "
+            f"the pretrained model {name} could not be downloaded. Check the connection, and the model's name. "
             f"On an offline machine, copy its {CONFIG} and {WEIGHTS} into a folder named "
             f"{name.rpartition('/')[2]}, and set EXEMPLAR_MODELS to the folder above that one"
         ) from error

@@ -9,9 +9,10 @@ from exemplar.lab import wording
 from exemplar.lab.cases import save_to_case
 from exemplar.lab.examining import Result
 from exemplar.lab.exhibits import freeze
+from exemplar.lab.fitting import Setup
 from exemplar.lab.home import Lab
 from exemplar.lab.sheets import finding_rows, to_csv, to_xlsx
-from exemplar.lab.validating import validations
+from exemplar.lab.validating import Validation, stored_validation
 from exemplar.options import Settings
 from exemplar.records import Finding, Measurement
 from exemplar.resources import page_file
@@ -69,7 +70,7 @@ def show_result(lab: Lab, result: Result, key: str, files_key: str) -> None:
     text.title(findings[index].item)
     show_conclusion(findings[index])
     with st.container():
-        _measured_error(lab, findings[index], key)
+        _measured_error(lab, result, key)
     keeping = st.container()
     view = _view_options(lab, result)
     with keeping:
@@ -92,19 +93,18 @@ def show_result(lab: Lab, result: Result, key: str, files_key: str) -> None:
     show_provenance(findings[index])
 
 
-def _measured_error(lab: Lab, finding: Finding, key: str) -> None:
-    made = finding.provenance
-    if "collection" not in made:
+def _measured_error(lab: Lab, result: Result, key: str) -> None:
+    if (examination := result.examination) is None:
         return
-    fitting = [
-        each
-        for each in remembered("validations", key, lambda: validations(lab, made["collection"]))
-        if (each.method, each.revision) == (made["method"], made["revision"])
-        and each.settings.items() <= made["settings"].items()
-        and each.versions.items() <= made["versions"].items()
-    ]
-    if fitting:
-        text.small(wording.error_statement(fitting[-1]))
+
+    def stored() -> Validation | None:
+        made = result.findings[0].provenance
+        collection = lab.collection(made["collection"], made["revision"])
+        setup = Setup(lab, collection, examination.method, examination.settings, download=False, recorded=True)
+        return stored_validation(setup)
+
+    if validation := remembered("validations", key, stored):
+        text.small(wording.error_statement(validation))
     else:
         label = "How often this method is wrong on these references has not been measured. Validate it under Methods."
         st.page_link(page_file("methods"), label=label, icon=":material/rule:")

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from exemplar.errors import DownloadNeededError
+from exemplar.kinds.charts import SERIES
 from exemplar.lab import jobs
 from exemplar.lab.fitting import Setup
 from exemplar.lab.home import Lab
@@ -94,8 +95,11 @@ def offer_download(lab: Lab, need: DownloadNeededError) -> None:
         jobs.dismiss(job)
         st.rerun()
     if not jobs.jobs(lab, "download"):
-        where = "It can be downloaded from huggingface.co, once. Nothing of yours is sent."
-        notice(f"{sentence(str(need))} {where} On an offline machine, copy it into a folder: see the manual.", "doubt")
+        where = (
+            "It can be downloaded from huggingface.co, once; the usual one is about 100 MB. Nothing of yours is sent."
+        )
+        offline = "On an offline machine, copy it into a folder: see Pretrained models in the manual."
+        notice(f"{sentence(str(need))} {where} {offline}", "doubt")
         if st.button("Download the model", type="primary"):
             restart(lab, "Downloading", "download", "fetch_weights", name=need.name)
 
@@ -119,9 +123,9 @@ def _curve(job: Job) -> None:
     axis = next(iter(job.curve[0]))
     rows = [{"x": point[axis], "curve": k, "value": v} for point in job.curve for k, v in point.items() if k != axis]
     encoding = {
-        "x": {"field": "x", "type": "quantitative", "title": axis.capitalize()},
-        "y": {"field": "value", "type": "quantitative", "title": None},
-        "color": {"field": "curve", "type": "nominal", "title": None},
+        "x": {"field": "x", "type": "quantitative", "title": axis.capitalize(), "axis": {"tickMinStep": 1}},
+        "y": {"field": "value", "type": "quantitative", "title": "Loss (lower is better)", "scale": {"zero": False}},
+        "color": {"field": "curve", "type": "nominal", "title": None, "scale": {"range": SERIES}},
         "strokeDash": {"field": "curve", "type": "nominal", "title": None},
     }
     st.vega_lite_chart({"data": {"values": rows}, "mark": {"type": "line", "point": True}, "encoding": encoding})

@@ -85,7 +85,7 @@ class Frozen(BackboneMethod, WoodMethod):
         "A pretrained network describes the texture of each image, in grey and at several magnifications, and a linear "
         "discriminant tells the species apart. Each reference is described once, and nothing is trained for long."
     )
-    citation = "Backbone: Oquab et al. (2023), DINOv2, arXiv:2304.07193"
+    citation = "Oquab et al. 2023, arXiv:2304.07193 (the network)"
 
     def extractor(self, settings: Settings) -> Extractor:
         def run(measurement: Measurement) -> Features:
