@@ -152,4 +152,4 @@ def test_a_table_of_images_needs_its_file_column(references):
 
 def test_a_cube_without_its_header_asks_for_it(lab, write):
     (error,) = exemplar.inspect(lab, write("lid.BIL", bytes(range(1, 256)) * 9), kind="spectrum")
-    assert "needs its ENVI header" in str(error)
+    assert "give its .hdr file" in str(error)

@@ -95,9 +95,7 @@ def offer_download(lab: Lab, need: DownloadNeededError) -> None:
         jobs.dismiss(job)
         st.rerun()
     if not jobs.jobs(lab, "download"):
-        where = (
-            "It can be downloaded from huggingface.co, once; the usual one is about 100 MB. Nothing of yours is sent."
-        )
+        where = "It can be downloaded from huggingface.co, once (usually about 100 MB). Nothing of yours is sent."
         offline = "On an offline machine, copy it into a folder: see Pretrained models in the manual."
         notice(f"{sentence(str(need))} {where} {offline}", "doubt")
         if st.button("Download the model", type="primary"):

@@ -13,6 +13,7 @@ from exemplar.records import File, Measurement
 
 MOST_BYTES = 500_000_000
 CUBE_ENDINGS = (".bil", ".bip", ".bsq")
+TABLE_WITH_ZEROS = rb"PK\x03\x04|\xd0\xcf|\xff\xfe|\xfe\xff|([ -~\t\r\n]\0){8}|(\0[ -~]){8}"  # a workbook, or UTF-16
 # By how the file starts. Each reader is imported only when its format turns up.
 FORMATS = {
     "OPUS": (rb"\n\n\xfe\xfe", "opus:read_opus"),
@@ -66,11 +67,7 @@ def _instrument_file(file: File) -> list[Curve] | None:
             raise InputError(error.cause, file.name) from None
         except Exception as error:  # On damaged bytes these libraries raise anything, bare Exception included.
             raise InputError(f"this {name} file is damaged, or of a form that is not read", file.name) from error
-    if file.name.casefold().endswith(CUBE_ENDINGS):
-        raise InputError("a cube needs its ENVI header; give the .hdr file of the same name with it", file.name)
-    if b"\0" in start and not re.match(
-        rb"PK\x03\x04|\xd0\xcf|\xff\xfe|\xfe\xff|([ -~\t\r\n]\0){8}|(\0[ -~]){8}", start
-    ):
+    if file.name.casefold().endswith(CUBE_ENDINGS) or (b"\0" in start and not re.match(TABLE_WITH_ZEROS, start)):
         raise InputError(
             "this is not OPUS, SPC, JCAMP-DX or a table; if it is an ENVI cube, give its .hdr file with it", file.name
         )
