@@ -109,6 +109,7 @@ def side_by_side(lab: exemplar.Lab, table: Path, marks: list[tuple[float, float]
             burst.append(look_up(step, angle))
             exec(FILTER_SET_UP.format(table=table, step=step, angle=angle).splitlines()[-1], held)
             assert {each["label"] for each in found[-1]} == {label for label, _ in eval(FILTER, held)} != set()
+            found.clear()  # neither side keeps its results
             filtered.append(typical(lambda: eval(FILTER, held), 3).seconds)
     return [Cost(median(each)) for each in (alone, burst[1:2], burst[2:], filtered)]
 

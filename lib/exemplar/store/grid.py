@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from exemplar.kinds.base import Nearest
 
-TIE = 1e-13  # of equally near points, the strongest is reported
+TIE = 1e-15  # between squared distances that differ only by rounding
+TILT = 1e-6  # lets x settle a tie between points of one rank
 CELLS = 256  # along each axis, so that a cell's number fits the 16 bits that NumPy sorts fastest
 
 
@@ -53,21 +54,28 @@ def nearest(
     shape = len(centres), sources
     found = Nearest(np.full(shape, np.inf), np.zeros((*shape, 2)), np.zeros(shape, int), np.zeros(shape, int))
     for row, (points, (x, y)) in enumerate(zip(around, centres, strict=True)):
-        squares = np.square(points.x - x) + np.square(points.y - y)
-        inside = np.flatnonzero((squares <= reach**2) & (rank is None or points.rank == rank))
-        source, distance = points.source.take(inside), np.sqrt(squares.take(inside))
+        squares = (points.x - x) ** 2
+        squares += (points.y - y) ** 2
+        inside = np.flatnonzero(squares <= reach**2 if rank is None else (squares <= reach**2) & (points.rank == rank))
+        source, squares = points.source.take(inside).astype(np.intp), squares.take(inside)
         found.inside[row] = np.bincount(source, minlength=sources)
-        best = _least(distance + points.rank.take(inside) * TIE, source, sources)
-        best = best[_least(points.x[inside[best]], source[best], sources)]  # the order of storage must not decide
-        winners = points.take(inside[best])
-        found.distance[row, winners.source] = distance[best]
-        found.point[row, winners.source] = np.column_stack([winners.x, winners.y])
-        found.rank[row, winners.source] = winners.rank
+        least = _least(squares, source, sources)
+        np.sqrt(least, out=found.distance[row])
+        # Of equally near points the strongest is reported, whatever the order in which they are stored.
+        tied = np.flatnonzero(squares <= (least + TIE).take(source))
+        inside, source = inside.take(tied), source.take(tied)
+        order = points.rank.take(inside) + TILT * points.x.take(inside)
+        tied = np.flatnonzero(order == _least(order, source, sources).take(source))
+        winner = np.full(sources, -1)
+        winner[source.take(tied)] = inside.take(tied)
+        best = points.take(winner[winner >= 0])
+        found.point[row, best.source] = np.column_stack([best.x, best.y])
+        found.rank[row, best.source] = best.rank
     return found
 
 
-def _least(values: NDArray[np.float64], source: NDArray[np.int32], sources: int) -> NDArray[np.intp]:
-    """Where the values are their source's least."""
+def _least(values: NDArray[np.float64], source: NDArray[Any], sources: int) -> NDArray[np.float64]:
+    """Of each source's values."""
     least = np.full(sources, np.inf)
     np.minimum.at(least, source, values)
-    return np.flatnonzero(values == least.take(source))
+    return least

@@ -55,7 +55,7 @@ class StoredPoints:
         if self._grid:
             around = [self._grid.around(x, y, reach) for x, y in centres]
         else:
-            around = [self._fetch(_box(x, y, reach)) for x, y in centres]
+            around = [self._fetch(_boxes(centres, reach))] * len(centres)
         return nearest(around, centres, reach, rank, len(self.source_column("label")))
 
     def source_column(self, name: str) -> NDArray[np.object_]:
@@ -79,9 +79,14 @@ class StoredPoints:
         return Points(*map(np.asarray, found.values()))
 
 
-def _box(x: float, y: float, reach: float) -> str:
-    # Numbers are written in, not bound: DuckDB then skips blocks by their ranges.
-    return f"x BETWEEN {x - reach:.17e} AND {x + reach:.17e} AND y BETWEEN {y - reach:.17e} AND {y + reach:.17e}"
+def _boxes(centres: Sequence[tuple[float, float]], reach: float) -> str:
+    """Numbers are written in, not bound: DuckDB then skips blocks by their ranges."""
+
+    def between(axis: str, *values: float) -> str:
+        return f"{axis} BETWEEN {min(values) - reach:.17e} AND {max(values) + reach:.17e}"
+
+    boxes = " OR ".join(f"{between('x', x)} AND {between('y', y)}" for x, y in centres)
+    return f"{between('y', *(y for _, y in centres))} AND ({boxes})"
 
 
 # A look-up is repeated at every key press, and these change only with the collection's stamp.
