@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 SLACK = 1e-9  # a point exactly on the radius is inside it, whatever rounding did
-MOST_HELD = 3_000_000  # readings whose points a burst holds in memory, at about 220 bytes each
+MOST_HELD = 3_000_000  # readings whose points a burst holds in memory, at about 270 bytes each
 STRIPS = 64  # points are written in strips of x, each sorted by y
 
 
