@@ -1,5 +1,7 @@
 """Navigation and sign-in."""
 
+import gc
+
 import streamlit as st
 
 from exemplar.resources import page_file
@@ -18,9 +20,16 @@ PAGES = {
 }
 
 
+@st.cache_resource(ttl=60, show_spinner=False)
+def collect_garbage() -> None:
+    """Frees what ended runs left in cycles, such as a large upload."""
+    gc.collect()
+
+
 def main() -> None:
     st.set_page_config(page_title="Exemplar", page_icon="🔍", layout="wide")
     style()
+    collect_garbage()
     with guarded():
         admit()
         pages = [
