@@ -152,7 +152,6 @@ class Extractor:
 
     key: str  # name, version, weights' hash and each setting that changes the result
     run: Callable[[Measurement], Features]  # gets the kind's own features with the measurement
-    parallel: bool = True  # False where one call already uses every core
 
 
 @dataclass(frozen=True)

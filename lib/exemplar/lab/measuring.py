@@ -122,7 +122,7 @@ def extract(
             stack.enter_context(joblib.parallel_config(backend="dask"))
             workers, step = -1, 64
         else:
-            workers = worker_count(len(measurements)) if extractor.parallel else 1
+            workers = worker_count(len(measurements))
             step = 8 * workers if workers > 1 else 1
         parallel = stack.enter_context(joblib.Parallel(workers, prefer="threads"))
         for start in range(0, len(measurements), step):

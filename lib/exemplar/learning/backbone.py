@@ -121,7 +121,10 @@ class _Dinov2:
         prefix = f"encoder.layer.{index}"
 
         def linear(values: Tensor, name: str) -> Tensor:
-            return functional.linear(values, *self._pair(f"{prefix}.{name}"))
+            # As a 1 x 1 convolution the product runs in oneDNN, which on AMD processors is twice as fast as MKL.
+            weight, bias = self._pair(f"{prefix}.{name}")
+            pixels = values[:, :, None].permute(0, 3, 1, 2)
+            return functional.conv2d(pixels, weight[:, :, None, None], bias)[..., 0].mT
 
         def norm(values: Tensor, name: str) -> Tensor:
             return functional.layer_norm(values, (self.width,), *self._pair(f"{prefix}.{name}"), self.epsilon)

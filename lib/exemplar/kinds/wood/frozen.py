@@ -93,7 +93,7 @@ class Frozen(BackboneMethod, WoodMethod):
 
             return embed(measurement, settings["backbone"])
 
-        return Extractor(f"wood-views-{EMBEDDING_VERSION}-{digest(settings['backbone'])}", run, parallel=False)
+        return Extractor(f"wood-views-{EMBEDDING_VERSION}-{digest(settings['backbone'])}", run)
 
     def fit(self, references: References, settings: Settings, progress: Progress) -> Model:
         measurements = references.select()
