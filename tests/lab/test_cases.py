@@ -92,6 +92,16 @@ def test_a_report_prints_users_text_as_it_is(filed, kim, tmp_path):
     assert "Match. The claimed date is possible" in text
 
 
+def test_a_report_gives_each_finding_the_references_that_it_was_made_on(lots, sheet, tmp_path):
+    before = lots.collection("lots").measurements
+    for _ in range(2):
+        exemplar.save_to_case(lots, "1", exemplar.identify(lots, "lots", sheet))
+    exemplar.retire(lots, "lots", [1])
+    exemplar.save_to_case(lots, "1", exemplar.identify(lots, "lots", sheet))
+    text = text_of(exemplar.report(lots, "1", tmp_path / "r.pdf"))
+    assert [text.count(f"References {count}, from") for count in (before, before - 1)] == [2, 1]
+
+
 def test_a_report_writes_a_cell_as_the_page_does():
     [block] = table([{"Step": 1234.5, "Mirrored": True, "Note": None}])
     assert block["rows"] == [["1234.5", "yes", ""]]

@@ -1,5 +1,6 @@
 """What a case's report and a validation's report say."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from exemplar.errors import InputError
@@ -14,11 +15,23 @@ from exemplar.lab.typesetting import Block, exhibit_blocks, facts, heading, noti
 from exemplar.lab.validating import Validation, validation_of, validations
 from exemplar.records import Finding, Progress, quiet
 from exemplar.store import audit
+from exemplar.store.collections import to_json
 
 GENERAL_LIMITS = (
     "A finding holds the item against the collection's references, and says nothing of sources that are not in it.",
     "An error measured on the collection's own references may be higher for an item made or measured in another way.",
 )
+OF_THE_ITEM = ("measurements", "position")  # the rest of a provenance is of the examination
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """What a finding rests on."""
+
+    references: str
+    method: list[Block]
+    error: list[Block]
+    limits: list[Block]
 
 
 def report(lab: Lab, number: str, file: str | Path, *, download: bool = True, progress: Progress = quiet) -> Path:
@@ -52,9 +65,13 @@ def report(lab: Lab, number: str, file: str | Path, *, download: bool = True, pr
             for each in found.findings
         ]
         blocks += table(verdicts)
+    grounds: dict[str, Grounds] = {}  # the findings of one examination share theirs
     for done, saved in enumerate(standing):
         progress(done / len(standing), f"Finding {saved.number}")
-        blocks += _finding_blocks(lab, saved, download, progress)
+        key = to_json({name: each for name, each in saved.finding.provenance.items() if name not in OF_THE_ITEM})
+        if key not in grounds:
+            grounds[key] = _grounds(lab, saved.finding, download, progress)
+        blocks += _finding_blocks(lab, saved, grounds[key])
     blocks += [heading("Record of the case"), *table(wording.case_record(found))]
     progress(1, "Typesetting")
     return _write(lab, file, f"Examination report, case {found.number}", blocks)
@@ -90,22 +107,29 @@ def validation_report(lab: Lab, collection: str, number: int, file: str | Path) 
     return _write(lab, file, f"Validation of {done.method} on {then.name}", blocks)
 
 
-def _finding_blocks(lab: Lab, saved: SavedFinding, download: bool, progress: Progress) -> list[Block]:
-    finding, made = saved.finding, saved.finding.provenance
-    kind, candidates = load_kind(made["kind"]), wording.candidate_rows(finding)
+def _grounds(lab: Lab, finding: Finding, download: bool, progress: Progress) -> Grounds:
+    made = finding.provenance
+    kind = load_kind(made["kind"])
+    if "collection" not in made:
+        error = paragraphs("A comparison of pages uses no references, so no error was measured for this document.")
+        return Grounds("", paragraphs(kind.comparison), error, paragraphs(*kind.comparison_limits))
+    then, method = lab.collection(made["collection"], made["revision"]), kind.method(made["method"])
+    return Grounds(
+        f"{then.measurements:,}, from {then.sources:,} sources. {then.note}",
+        paragraphs(f"{made['method']}: {method.summary}", _citation(kind, made["method"])),
+        _measured_error(lab, finding, download, progress),
+        paragraphs(*kind.limits, *GENERAL_LIMITS),
+    )
+
+
+def _finding_blocks(lab: Lab, saved: SavedFinding, grounds: Grounds) -> list[Block]:
+    finding, candidates = saved.finding, wording.candidate_rows(saved.finding)
     pairs = [
         ("Question", wording.question(finding)),
         ("Item", saved.description),
         ("Saved", f"by {saved.actor} on {wording.moment(saved.time)}"),
+        ("References", grounds.references),
     ]
-    if "collection" in made:
-        then, method = lab.collection(made["collection"], made["revision"]), kind.method(made["method"])
-        pairs.append(("References", f"{then.measurements:,}, from {then.sources:,} sources. {then.note}"))
-        about = paragraphs(f"{made['method']}: {method.summary}", _citation(kind, made["method"]))
-        error, limits = _measured_error(lab, finding, download, progress), (*kind.limits, *GENERAL_LIMITS)
-    else:
-        about, limits = paragraphs(kind.comparison), kind.comparison_limits
-        error = paragraphs("A comparison of pages uses no references, so no error was measured for this document.")
     return [
         heading(f"Finding {saved.number}: {finding.item}"),
         facts(pairs),
@@ -116,11 +140,11 @@ def _finding_blocks(lab: Lab, saved: SavedFinding, download: bool, progress: Pro
         *paragraphs(wording.PROBABILITY_NOTE if any("Probability" in row for row in candidates) else ""),
         *([heading("Examiner's notes", 2), *paragraphs(saved.notes)] if saved.notes else []),
         heading("Method", 2),
-        *about,
+        *grounds.method,
         heading("Measured error", 2),
-        *error,
+        *grounds.error,
         heading("Limits", 2),
-        *paragraphs(*limits),
+        *grounds.limits,
         heading("Exhibits", 2),
         *exhibit_blocks(kept_exhibits(lab, saved.exhibits)),
         heading("What produced this finding", 2),
