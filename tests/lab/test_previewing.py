@@ -13,6 +13,9 @@ def test_a_depth_is_not_called_a_note(lab, write, tmp_path):
     columns = understood(exemplar.preview_import(lab, "new", table, kind="rock"))
     assert columns["depth_ft"] == ("Depth in feet", "8000")
     assert columns["file"] == ("The measurement's file", "a.png")
+    table = write("u.csv", "file,from_m,to_m\na.png,2450,2455\n")
+    columns = understood(exemplar.preview_import(lab, "new", table, kind="rock"))
+    assert columns["to_m"] == ("Base of the interval in metres", "2455")
 
 
 def test_a_table_of_values_is_shown_beside_a_list_of_scans(lab, write, tmp_path):

@@ -20,7 +20,7 @@ def offline(monkeypatch):
     def refuse(*arguments, **options):
         raise ConnectionError
 
-    monkeypatch.setattr(hub, "snapshot_download", refuse)
+    monkeypatch.setattr(hub, "hf_hub_download", refuse)
 
 
 def test_a_folder_stands_for_a_hub_name(tmp_path):
@@ -57,6 +57,18 @@ def test_a_missing_model_is_asked_for_and_a_failed_download_explains_offline_use
         weights.digest("maker/model")
     with pytest.raises(ExemplarError, match="EXEMPLAR_MODELS"):
         weights.fetch("maker/model")
+
+
+def test_a_download_reports_how_far_it_is(monkeypatch, capsys):
+    def download(name, file, tqdm_class):
+        with tqdm_class(total=8e6 if file == weights.WEIGHTS else 500, mininterval=0) as bar:
+            bar.update(bar.total / 4)
+
+    monkeypatch.setattr(hub, "hf_hub_download", download)
+    heard = []
+    weights.fetch("maker/model", lambda *said: heard.append(said))
+    assert heard[-1] == (0.25, "Downloading maker/model: 2 of 8 MB")
+    assert not capsys.readouterr().err
 
 
 def test_without_the_extra_the_error_names_it(monkeypatch):

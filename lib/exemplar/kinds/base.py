@@ -128,6 +128,7 @@ class Kind(ABC):
     version: ClassVar[int] = 1  # of `read` and `describe`; raise it and stored features are computed again
     methods: ClassVar[Mapping[str, str]]  # name to "module:Class"; the first is the default
     template: ClassVar[str]  # a small CSV that shows the columns of a reference table
+    meanings: ClassVar[Mapping[str, str]] = {}  # of other columns that the kind reads, for an import's preview
 
     columns: ClassVar[tuple[Option, ...]] = ()  # columns that change how a file is read, such as dpi and region
     source_columns: ClassVar[tuple[Option, ...]] = ()  # columns that describe the source, such as date

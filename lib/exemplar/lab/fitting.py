@@ -137,5 +137,5 @@ def fetch_weights(lab: Lab, name: str, *, progress: Progress = quiet) -> None:
     """Download a pretrained model by its hub name, into the usual Hugging Face cache."""
     lab.require("examiner")
     log.warning("Downloading the pretrained model %s from huggingface.co. This happens once.", name)
-    progress(0, f"Downloading {name}. The bar does not move until it is here")
-    weights.fetch(name)
+    progress(0, f"Downloading {name}")
+    weights.fetch(name, progress)

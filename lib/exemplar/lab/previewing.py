@@ -11,7 +11,6 @@ from exemplar.lab.intake import PART, Paths
 from exemplar.readers.tables import find_table
 
 SHOWN = 20
-LENGTH_UNITS = {"": "", "_m": " in metres", "_ft": " in feet"}
 
 
 @dataclass(frozen=True)
@@ -29,11 +28,8 @@ def preview_import(
 ) -> ImportPreview:
     intake, readings = read_references(lab, target(lab, collection, kind), paths, columns or {})
     plan, word = make_plan(lab, collection, kind, readings), intake.kind.source_word
-    # A kind's template shows the lengths that it reads, in either unit.
-    template = intake.kind.template.partition("\n")[0].split(",")
-    lengths = [name.removesuffix("_m") for name in template if name.endswith("_m")]
     meanings = {
-        **{name + end: name.capitalize() + unit for name in lengths for end, unit in LENGTH_UNITS.items()},
+        **intake.kind.meanings,
         "label": f"The {word} that it is from",
         "specimen": "The physical object measured",
         "file": "The measurement's file",

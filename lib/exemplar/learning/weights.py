@@ -1,12 +1,15 @@
 """Pretrained weights: where they are, how they get here, and their hash. Only `fetch` touches the network."""
 
 import hashlib
+import io
 import os
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from exemplar.errors import DownloadNeededError, ExemplarError, InputError
+from exemplar.records import Progress, quiet
 
 # Nothing else is fetched or read: other weight formats are pickles, which can run code.
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
@@ -57,22 +60,39 @@ def is_available(name: str) -> bool:
     return True
 
 
-def fetch(name: str) -> None:
+def fetch(name: str, progress: Progress = quiet) -> None:
     """Download a model into the Hugging Face cache, unless it is here already."""
     if is_available(name):
         return
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
 
     try:
-        snapshot_download(name, allow_patterns=[CONFIG, WEIGHTS])
+        for needed in (CONFIG, WEIGHTS):
+            hf_hub_download(name, needed, tqdm_class=_bar(name, progress))
+    except RemoteEntryNotFoundError:
+        raise InputError(f"{name} has no {needed}; only safetensors models are read") from None
     except Exception as error:  # The hub and its HTTP client share no base class.
         raise ExemplarError(
             f"the pretrained model {name} could not be downloaded. Check the connection, and the model's name. "
             f"On an offline machine, copy its {CONFIG} and {WEIGHTS} into a folder named "
             f"{name.rpartition('/')[2]}, and set EXEMPLAR_MODELS to the folder above that one"
         ) from error
-    if not is_available(name):
-        raise InputError(f"{name} has no {WEIGHTS}; only safetensors models are read")
+
+
+def _bar(name: str, progress: Progress) -> Any:
+    """A class of progress bar for the hub, which reports and draws nothing itself."""
+    from tqdm import tqdm
+
+    class Bar(tqdm):
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options | {"file": io.StringIO(), "disable": False})
+
+        def display(self, *where: Any, **what: Any) -> None:
+            if (self.total or 0) > 1e6:
+                progress(self.n / self.total, f"Downloading {name}: {self.n / 1e6:.0f} of {self.total / 1e6:.0f} MB")
+
+    return Bar
 
 
 def digest(name: str) -> str:

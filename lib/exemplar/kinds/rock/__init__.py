@@ -9,7 +9,7 @@ import numpy as np
 from exemplar.kinds.base import Examination, Example, Method
 from exemplar.kinds.columns import REGION
 from exemplar.kinds.images import ImageKind
-from exemplar.kinds.rock.depths import with_depth
+from exemplar.kinds.rock.depths import MEANINGS, with_depth
 from exemplar.options import Option, Settings
 from exemplar.readers.units import METRES
 from exemplar.records import Exhibit, Features, Figure, Flag, Measurement, Progress, References, Trial
@@ -44,6 +44,7 @@ class Rock(ImageKind):
         "photos/a2.jpg,bag 2,2450,,\n"
         "photos/b1.jpg,bag 3,,2455,2460\n"
     )
+    meanings = MEANINGS
     columns = (
         Option(
             "depth_unit",

@@ -18,6 +18,16 @@ _WITH_UNIT = re.compile(
 _BARE = re.compile(r"(?<![^\W_])(?<![.,])[1-9]\d{2,4}(?:[.,]\d+)?(?:-[1-9]\d{2,4}(?:[.,]\d+)?)?(?![^\W_])")
 _CAMERA = re.compile(r"(img|image|dsc\w?|pxl|photo|pic|scan|snap)(?![a-z])|.*\d{4}-\d\d-\d\d", re.IGNORECASE)
 LONGEST_NAMED_INTERVAL = 300  # in a name, a smaller number before a dash is the well's, as in A-12-2450m
+_ENDS = {
+    **dict.fromkeys(POINT_COLUMNS, "Depth"),
+    **{top: "Top of the interval" for top, _ in INTERVAL_COLUMNS},
+    **{base: "Base of the interval" for _, base in INTERVAL_COLUMNS},
+}
+MEANINGS = {
+    name + suffix: meaning + unit
+    for name, meaning in _ENDS.items()
+    for suffix, unit in (("", ""), ("_m", " in metres"), ("_ft", " in feet"))
+}
 
 
 @dataclass(frozen=True)
