@@ -54,10 +54,13 @@ def add(
     intake, readings = read_references(lab, target(lab, collection, kind), paths, columns or {})
     plan = make_plan(lab, collection, kind, readings)
     staging = _measure(lab, intake, plan.new, progress)
-    progress(1, "Storing")
     # A table that only lists files is kept too: it says where the labels came from.
     originals = {*intake.tables, *(file for each in plan.new for file in each.files.values())} if plan.new else set()
-    hashes = {lab.originals.keep(file) for file in originals}
+    hashes = set()
+    for done, file in enumerate(originals):
+        progress(done / len(originals), f"Keeping file {done + 1:,} of {len(originals):,}")
+        hashes.add(lab.originals.keep(file))
+    progress(1, "Storing")
     for _ in range(ATTEMPTS):
         try:
             if plan.new or plan.sources:
