@@ -124,6 +124,6 @@ def _curve(job: Job) -> None:
         "x": {"field": "x", "type": "quantitative", "title": axis.capitalize(), "axis": {"tickMinStep": 1}},
         "y": {"field": "value", "type": "quantitative", "title": "Loss (lower is better)", "scale": {"zero": False}},
         "color": {"field": "curve", "type": "nominal", "title": None, "scale": {"range": SERIES}},
-        "strokeDash": {"field": "curve", "type": "nominal", "title": None},
+        "strokeDash": {"field": "curve", "type": "nominal", "title": None, "legend": {"symbolType": "stroke"}},
     }
     st.vega_lite_chart({"data": {"values": rows}, "mark": {"type": "line", "point": True}, "encoding": encoding})
