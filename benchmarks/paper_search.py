@@ -40,9 +40,9 @@ def main() -> None:
         for lot, fabric in enumerate(fabrics)
         for _ in range(options.readings)
     ]
-    start = time.process_time()
+    start = time.perf_counter()  # fitting runs in other processes too
     catalogue = Catalogue.restore(Lattice().fit(HeldReferences(references), {}, quiet))
-    print(f"Fitted {len(references):,} readings of {options.lots:,} lots in {time.process_time() - start:.1f} s of CPU")
+    print(f"Fitted {len(references):,} readings of {options.lots:,} lots in {time.perf_counter() - start:.1f} s")
     start = time.process_time()
     print(f"Indexed {len(catalogue.index.row):,} marks in {1000 * (time.process_time() - start):.0f} ms")
 

@@ -53,17 +53,15 @@ def gabor_features(tiles: Pixels) -> Pixels:
     count, side = tiles.shape[:2]
     shape = count, len(FREQUENCIES), len(ORIENTATIONS)
     moments, pairs = np.empty((*shape, 2)), np.empty((*shape, LEVELS, LEVELS))
-    filtered = np.empty((len(ORIENTATIONS), side, side), np.complex64)
-    spectra = fft.fft2(tiles - tiles.mean(axis=(1, 2), keepdims=True))
+    spectra = fft.fft2(tiles - tiles.mean(axis=(1, 2), keepdims=True), norm="forward").astype(np.complex64)
+    signed = np.empty((side, side), np.complex64)
+    parts = signed.view(np.float32).reshape(side, side, 2)  # as OpenCV takes it, whose transform is the faster
     for frequency, (down, across) in enumerate(_bank(side)):
-        # Spelled out to the tile's size, since NumPy multiplies whole arrays faster than it broadcasts rows.
-        down, across = down[:, :, None].repeat(side, axis=2), across[:, None].repeat(side, axis=1)
-        for tile, spectrum in enumerate(spectra):
-            # A round filter is one along each axis in turn; 120 and 150 degrees share the first with 60 and 30.
-            columns = fft.ifft(np.multiply(spectrum, down, out=filtered[:4]), axis=1, overwrite_x=True)
-            np.multiply(columns[2:0:-1], across[4:], out=filtered[4:])
-            np.multiply(columns, across[:4], out=filtered[:4])
-            for orientation, signed in enumerate(fft.ifft(filtered, overwrite_x=True)):
+        # A round filter is one along each axis in turn.
+        for orientation, passed in enumerate(down[:, :, None] * across[:, None]):
+            for tile, spectrum in enumerate(spectra):
+                np.multiply(spectrum, passed, out=signed)
+                cv2.idft(parts, parts)
                 response, at = np.abs(signed), (tile, frequency, orientation)
                 mean, deviation = cv2.meanStdDev(response)
                 moments[at], pairs[at] = (mean.item(), deviation.item()), _neighbours(response)
@@ -73,7 +71,7 @@ def gabor_features(tiles: Pixels) -> Pixels:
 
 @lru_cache(maxsize=8)
 def _bank(side: int) -> list[tuple[NDArray[np.complex64], NDArray[np.complex64]]]:
-    """For each frequency, the spectra of its filters down the tile (0 to 90 degrees) and across it (all six)."""
+    """For each frequency, the spectra of its filters down the tile and across it."""
 
     def spectra(frequency: float, shares: NDArray[np.float64]) -> NDArray[np.complex64]:
         sigma = SIGMA_CYCLES / frequency
@@ -82,7 +80,7 @@ def _bank(side: int) -> list[tuple[NDArray[np.complex64], NDArray[np.complex64]]
         transform = np.exp(-2j * np.pi * np.outer(steps, fft.fftfreq(side)))
         return (waves @ transform / (np.sqrt(2 * np.pi) * sigma)).astype(np.complex64)
 
-    return [(spectra(each, np.sin(ORIENTATIONS[:4])), spectra(each, np.cos(ORIENTATIONS))) for each in FREQUENCIES]
+    return [(spectra(each, np.sin(ORIENTATIONS)), spectra(each, np.cos(ORIENTATIONS))) for each in FREQUENCIES]
 
 
 def _neighbours(response: Pixels) -> NDArray[Any]:
