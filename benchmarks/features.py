@@ -4,7 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from harness import EXEMPLAR, App, Cost, call, click, heading, row, run, upload
+from harness import EXEMPLAR, App, Cost, call, click, heading, row, run, settle, upload
 from inputs import write_contract, write_cuttings, write_readings, write_sections, write_signatures, write_spectra
 from playwright.sync_api import Browser
 
@@ -89,6 +89,7 @@ def _paper(bench: Bench, scale: int, seed: int) -> Path:
     page = app.open("library?collection=lots")
     page.get_by_role("tab", name="Import").click()
     page.get_by_text("All are added, or none").wait_for()
+    settle(page)
     cost = app.timed(page, lambda: (upload(page, table), click(page, "Add to the collection")), "Added ")
     statement, baseline = f"exemplar.add(lab, 'lots', '{table}')", ("a bare DuckDB load", BARE_LOAD.format(table))
     bench.time(("import", readings), cost, ["add", "lots", table], statement, baseline)

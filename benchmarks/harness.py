@@ -132,7 +132,7 @@ class App:
         page.set_default_timeout(300_000)
         page.goto(f"http://127.0.0.1:{self.port}/{address}")
         page.get_by_role("heading").first.wait_for()
-        page.wait_for_function(IDLE)
+        settle(page)
         return page
 
     def close_pages(self) -> None:
@@ -147,6 +147,13 @@ class App:
             page.wait_for_function("words => document.body.innerText.includes(words)", arg=words, polling=50)
 
         return watched(work, self.server.pid)
+
+
+def settle(page: Page) -> None:
+    """Widgets load after the run has ended, and an uploader can drop a file that it gets as it appears."""
+    page.wait_for_function(IDLE)
+    page.locator("[data-testid=stSkeleton]").first.wait_for(state="detached")
+    page.wait_for_timeout(700)
 
 
 def upload(page: Page, path: Path) -> None:

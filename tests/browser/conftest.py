@@ -27,6 +27,17 @@ def program():
     return find
 
 
+@pytest.fixture
+def upload():
+    def give(page, file):
+        uploader = page.locator("input[type=file]").first
+        uploader.wait_for(state="attached")
+        page.wait_for_timeout(1000)  # Streamlit can drop a file that comes just as the uploader appears
+        uploader.set_input_files(file)
+
+    return give
+
+
 @pytest.fixture(scope="module")
 def browser(program):
     chromium = program("chromium")

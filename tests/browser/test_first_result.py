@@ -24,13 +24,11 @@ def mirrored_readings():
     return [row["label"] for row in rows], text.getvalue().encode()
 
 
-def test_each_real_reading_mirrored_and_uploaded_finds_its_own_lot(page, serve):
+def test_each_real_reading_mirrored_and_uploaded_finds_its_own_lot(page, serve, upload):
     labels, table = mirrored_readings()
     page.goto(serve())
     page.get_by_role("button", name="Examine a sheet").click()
-    page.locator("input[type=file]").first.set_input_files(
-        {"name": "down.csv", "mimeType": "text/csv", "buffer": table}
-    )
+    upload(page, {"name": "down.csv", "mimeType": "text/csv", "buffer": table})
     expect(page.get_by_text("Timeline of lots")).to_be_visible()
     expect(page.get_by_role("cell", name=labels[0])).to_be_visible()
     with page.expect_download() as download:

@@ -76,7 +76,7 @@ def expect_only(page, notice, label):
     expect(page.get_by_test_id("stSidebarNav")).to_be_hidden()
 
 
-def test_a_lab_shares_a_case(url, new_page, tmp_path):
+def test_a_lab_shares_a_case(url, new_page, upload, tmp_path):
     (contract,) = load_kind("paper").example(tmp_path / "example").documents.values()
 
     # The first request to a cold server is a deep link.
@@ -86,7 +86,7 @@ def test_a_lab_shares_a_case(url, new_page, tmp_path):
 
     sign_in(erin, "erin")
     open_page(erin, "Compare pages")
-    erin.locator("input[type=file]").set_input_files(contract)
+    upload(erin, contract)
     expect(erin.get_by_role("status").filter(has_text="No match")).to_contain_text("page 3", ignore_case=True)
     button(erin, "Save to a case").click()
     erin.get_by_role("textbox", name="Case number").fill(CASE)
