@@ -29,10 +29,9 @@ def program():
 
 @pytest.fixture
 def upload():
-    def give(page, file):
-        uploader = page.locator("input[type=file]").first
+    def give(uploader, file):
         uploader.wait_for(state="attached")
-        page.wait_for_timeout(1000)  # Streamlit can drop a file that comes just as the uploader appears
+        uploader.page.wait_for_timeout(1000)  # Streamlit can drop a file that comes just as the uploader appears
         uploader.set_input_files(file)
 
     return give

@@ -28,7 +28,7 @@ def test_each_real_reading_mirrored_and_uploaded_finds_its_own_lot(page, serve, 
     labels, table = mirrored_readings()
     page.goto(serve())
     page.get_by_role("button", name="Examine a sheet").click()
-    upload(page, {"name": "down.csv", "mimeType": "text/csv", "buffer": table})
+    upload(page.locator("input[type=file]").first, {"name": "down.csv", "mimeType": "text/csv", "buffer": table})
     expect(page.get_by_text("Timeline of lots")).to_be_visible()
     expect(page.get_by_role("cell", name=labels[0])).to_be_visible()
     with page.expect_download() as download:

@@ -86,7 +86,7 @@ def test_a_lab_shares_a_case(url, new_page, upload, tmp_path):
 
     sign_in(erin, "erin")
     open_page(erin, "Compare pages")
-    upload(erin, contract)
+    upload(erin.locator("input[type=file]"), contract)
     expect(erin.get_by_role("status").filter(has_text="No match")).to_contain_text("page 3", ignore_case=True)
     button(erin, "Save to a case").click()
     erin.get_by_role("textbox", name="Case number").fill(CASE)

@@ -53,7 +53,7 @@ def gabor_features(tiles: Pixels) -> Pixels:
     count, side = tiles.shape[:2]
     shape = count, len(FREQUENCIES), len(ORIENTATIONS)
     moments, pairs = np.empty((*shape, 2)), np.empty((*shape, LEVELS, LEVELS))
-    spectra = fft.fft2(tiles - tiles.mean(axis=(1, 2), keepdims=True), norm="forward").astype(np.complex64)
+    spectra = fft.fft2(tiles - tiles.mean(axis=(1, 2), keepdims=True), norm="forward")
     signed = np.empty((side, side), np.complex64)
     parts = signed.view(np.float32).reshape(side, side, 2)  # as OpenCV takes it, whose transform is the faster
     for frequency, (down, across) in enumerate(_bank(side)):
