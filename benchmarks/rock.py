@@ -19,8 +19,8 @@ from PIL import Image
 from skimage.feature import graycomatrix, graycoprops
 from skimage.filters import gabor_kernel
 
-from exemplar.kinds.rock import Rock
 from exemplar.kinds.rock.gabor import FREQUENCIES, LEVELS, ORIENTATIONS, TILES, gabor_features
+from exemplar.kinds.rock.kind import Rock
 from exemplar.kinds.rock.simulation import Bed, simulate_rock
 from exemplar.learning import weights
 from exemplar.learning.splits import folds

@@ -21,10 +21,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from scipy.ndimage import gaussian_filter, map_coordinates
 
-from exemplar.kinds.signature import Signature
 from exemplar.kinds.signature.calibration import REFERENCE_COUNTS, calibrate
 from exemplar.kinds.signature.directions import StrokeDirections
 from exemplar.kinds.signature.harris import METRICS, HarrisKnn
+from exemplar.kinds.signature.kind import Signature
 from exemplar.kinds.signature.writers import by_writer, writer_of
 from exemplar.kinds.signature.writing import is_genuine
 from exemplar.learning.likelihood import cllr, equal_error_rate

@@ -20,8 +20,8 @@ import numpy as np
 
 from exemplar.errors import InputError
 from exemplar.kinds.base import Examination
-from exemplar.kinds.spectrum import Spectrum
 from exemplar.kinds.spectrum.example import simulate
+from exemplar.kinds.spectrum.kind import Spectrum
 from exemplar.options import settle
 from exemplar.records import File, Finding, HeldReferences, Measurement, quiet
 

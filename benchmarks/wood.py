@@ -16,9 +16,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageFilter
 
-from exemplar.kinds.wood import Wood
 from exemplar.kinds.wood.finetune import Finetune
 from exemplar.kinds.wood.frozen import Frozen
+from exemplar.kinds.wood.kind import Wood
 from exemplar.kinds.wood.simulate import Anatomy, section
 from exemplar.learning import weights
 from exemplar.learning.splits import folds, specimen_groups

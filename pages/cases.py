@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from exemplar.lab.cases import cases
+from exemplar.lab.cases.cases import cases
 from exemplar.lab.wording import case_row, moment
 from exemplar.ui import text, widgets
 from exemplar.ui.casework import show_case

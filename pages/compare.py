@@ -6,8 +6,8 @@ import streamlit as st
 
 from exemplar.errors import InputError
 from exemplar.kinds import kind_for, load_kind
-from exemplar.lab.examining import compare
-from exemplar.lab.examples import example_files
+from exemplar.lab.examine.examining import compare
+from exemplar.lab.library.examples import example_files
 from exemplar.ui import text, widgets
 from exemplar.ui.findings import show_result
 from exemplar.ui.server import current_lab

@@ -6,10 +6,10 @@ import streamlit as st
 
 from exemplar.errors import DownloadNeededError, InputError
 from exemplar.kinds import load_kind
-from exemplar.lab import browsing
-from exemplar.lab.examining import identify, verify
-from exemplar.lab.examples import example_files, example_name
-from exemplar.lab.fitting import Setup, options_of
+from exemplar.lab.examine.examining import identify, verify
+from exemplar.lab.examine.fitting import Setup, options_of
+from exemplar.lab.library import browsing
+from exemplar.lab.library.examples import example_files, example_name
 from exemplar.ui import text, widgets
 from exemplar.ui.findings import names_no_source, show_result
 from exemplar.ui.library.importing import require_references

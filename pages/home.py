@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from exemplar.lab import jobs
-from exemplar.lab.examples import example_files, example_name
+from exemplar.lab.jobs import jobs
+from exemplar.lab.library.examples import example_files, example_name
 from exemplar.resources import page_file
 from exemplar.ui import text
 from exemplar.ui.kinds import working_kinds

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from exemplar.lab.curating import create
+from exemplar.lab.library.curating import create
 from exemplar.ui import text, widgets
 from exemplar.ui.kinds import working_kinds
 from exemplar.ui.library import importing, references, review, settings, sources

@@ -4,8 +4,8 @@ import streamlit as st
 
 from exemplar.errors import InputError
 from exemplar.kinds import load_kind
+from exemplar.lab.examine.lookup import lookup, lookup_exhibits
 from exemplar.lab.exhibits import freeze
-from exemplar.lab.lookup import lookup, lookup_exhibits
 from exemplar.ui import text, widgets
 from exemplar.ui.exhibits import SHORT_TABLE, show_exhibits
 from exemplar.ui.server import current_lab

@@ -4,9 +4,9 @@ import streamlit as st
 
 from exemplar.errors import DownloadNeededError
 from exemplar.kinds import load_kind
-from exemplar.lab import jobs
-from exemplar.lab.fitting import Setup, options_of
-from exemplar.lab.validating import validations
+from exemplar.lab.examine.fitting import Setup, options_of
+from exemplar.lab.examine.validating import validations
+from exemplar.lab.jobs import jobs
 from exemplar.ui import text, widgets
 from exemplar.ui.library.importing import require_references
 from exemplar.ui.server import current_lab

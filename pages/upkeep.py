@@ -4,8 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
+from exemplar.lab.admin.upkeep import add_font, roles, set_role
 from exemplar.lab.home import ROLES
-from exemplar.lab.upkeep import add_font, roles, set_role
 from exemplar.ui import text, widgets
 from exemplar.ui.server import current_lab
 from exemplar.ui.work import finished, restart

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 SEED = 0
 
 Verdict = Literal["match", "inconclusive", "no match"]
+# What an answer means to the person who asked: all is as claimed, something is wrong, or it is not settled.
+Tone = Literal["sound", "alarm", "open"]
 Task = Literal["lookup", "identify", "verify", "compare"]
 # Numeric arrays by name. The one named "points", of shape (n, 2) and in rank order, is indexed for look-up.
 Features = Mapping[str, "NDArray[Any]"]
@@ -135,6 +137,12 @@ class Finding:
     details: Mapping[str, Any] = field(default_factory=dict)  # JSON data that the kind adds, shown by --json
     statements: tuple[str, ...] = ()  # further conclusions and assumptions, a plain paragraph each
     provenance: Mapping[str, Any] = field(default_factory=dict)  # what produced it; the lab fills this in
+    shortlist: tuple[str, ...] = ()  # every source that cannot be excluded, best first
+    headline: str = ""  # the answer in the examiner's words: "It is on paper first made after its date"
+    tone: Tone = "open"
+    checks: tuple[str, ...] = ()  # the names of those that it raised, such as "another instrument"
+    error: MeasuredError | None = None
+    combined: Finding | None = None  # of the specimen, where this is one of its several readings
 
 
 @dataclass(frozen=True)
@@ -171,6 +179,14 @@ class Figure:
     label: str
     value: float | None
     interval: tuple[float, float] | None = None  # 95%
+
+
+@dataclass(frozen=True)
+class MeasuredError:
+    """How often the method erred on held-out references. Without figures, `basis` says why none could be measured."""
+
+    figures: tuple[Figure, ...]
+    basis: str  # plain sentences: what was held out, and how many independent specimens and sources that is
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 import exemplar
 from exemplar.errors import NotAllowedError
 from exemplar.kinds import load_kind
-from exemplar.lab.cases import case
-from exemplar.lab.curating import create
-from exemplar.lab.upkeep import signed_in
+from exemplar.lab.admin.upkeep import signed_in
+from exemplar.lab.cases.cases import case
+from exemplar.lab.library.curating import create
 
 CASE = "2027-014"
 ERIN, CARL = "erin@lab.example", "carl@lab.example"

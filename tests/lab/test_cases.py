@@ -8,10 +8,10 @@ from PIL import ImageFont
 
 import exemplar
 from exemplar.errors import ConflictError, ExemplarError, InputError, NotAllowedError
+from exemplar.lab.admin.upkeep import add_font
+from exemplar.lab.cases.sheets import finding_rows, to_xlsx
+from exemplar.lab.cases.typesetting import paragraphs, table, write_pdf
 from exemplar.lab.exhibits import configured
-from exemplar.lab.sheets import finding_rows, to_xlsx
-from exemplar.lab.typesetting import paragraphs, table, write_pdf
-from exemplar.lab.upkeep import add_font
 from exemplar.lab.wording import settings_text
 
 

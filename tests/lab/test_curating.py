@@ -3,7 +3,7 @@ import pytest
 import exemplar
 from exemplar.errors import ConflictError, InputError, NotAllowedError
 from exemplar.kinds import load_kind
-from exemplar.lab import browsing
+from exemplar.lab.library import browsing
 from exemplar.lab.references import StoredReferences
 
 AWKWARD = [

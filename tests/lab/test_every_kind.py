@@ -4,7 +4,7 @@ import pytest
 
 import exemplar
 from exemplar.kinds import KINDS
-from exemplar.lab.examples import example_name
+from exemplar.lab.library.examples import example_name
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -6,7 +6,7 @@ import pytest
 
 import exemplar
 from exemplar.errors import InputError
-from exemplar.lab import jobs
+from exemplar.lab.jobs import jobs
 
 
 @pytest.fixture

@@ -39,7 +39,7 @@ def test_examine_from_upload_to_case(app, lots, sheet):
 
 
 def test_a_finding_quotes_only_a_validation_of_its_own_references(app, lots, sheet, monkeypatch):
-    monkeypatch.setattr("exemplar.lab.validating.versions", lambda: {"exemplar": "an earlier one"})
+    monkeypatch.setattr("exemplar.lab.examine.validating.versions", lambda: {"exemplar": "an earlier one"})
     exemplar.validate(lots, "lots")
     exemplar.fit(lots, "lots")
     page = app("examine", collection="lots").upload(sheet)
@@ -51,7 +51,7 @@ def test_a_finding_quotes_only_a_validation_of_its_own_references(app, lots, she
 
 
 def test_a_kind_that_cannot_be_loaded_leaves_the_others_working(app, lab, monkeypatch):
-    monkeypatch.setitem(kinds.KINDS, "coin", "exemplar.kinds.rock:Rock")
+    monkeypatch.setitem(kinds.KINDS, "coin", "exemplar.kinds.rock.kind:Rock")
     exemplar.create(lab, "coins", "coin")
     monkeypatch.setitem(kinds.KINDS, "coin", "exemplar.kinds.missing:Coin")
     kinds.load_kind.cache_clear()

@@ -15,8 +15,8 @@ from streamlit.web.server.starlette.starlette_app_utils import create_signed_val
 from uvicorn.lifespan.on import LifespanOn
 
 from exemplar.errors import NotAllowedError
+from exemplar.lab.admin.upkeep import set_role
 from exemplar.lab.home import Lab
-from exemplar.lab.upkeep import set_role
 from exemplar.ui.server import current_lab, visitors
 from exemplar.ui.server.guard import Guard
 

@@ -16,7 +16,7 @@ from exemplar.kinds import kind_for, load_kind
 from exemplar.records import Finding
 
 if TYPE_CHECKING:
-    from exemplar.lab.examining import Result
+    from exemplar.lab.examine.examining import Result
 
 
 def lookup(given: Namespace) -> None:
@@ -110,7 +110,7 @@ def show_findings(answers: Iterable[Finding | InputError], as_json: bool) -> Non
 
 def write_findings(answers: Iterable[Finding | InputError], file: str | None) -> None:
     if file:
-        from exemplar.lab.sheets import finding_rows, to_sheet
+        from exemplar.lab.cases.sheets import finding_rows, to_sheet
 
         Path(file).write_bytes(to_sheet(finding_rows(answers), file))
 

@@ -24,7 +24,7 @@ def list_collections(given: Namespace) -> None:
 
 
 def add(given: Namespace) -> None:
-    from exemplar.lab.importing import target
+    from exemplar.lab.library.importing import target
 
     lab = exemplar.Lab()
     lab.cluster = given.cluster or lab.cluster
@@ -39,7 +39,7 @@ def add(given: Namespace) -> None:
 
 
 def example(given: Namespace) -> None:
-    from exemplar.lab.examples import example_name
+    from exemplar.lab.library.examples import example_name
 
     made = exemplar.add_example(exemplar.Lab(), given.kind, progress=progress)
     progress_done()

@@ -8,11 +8,11 @@ from exemplar.kinds.base import Kind
 from exemplar.records import Task
 
 KINDS = {
-    "paper": "exemplar.kinds.paper:Paper",
-    "spectrum": "exemplar.kinds.spectrum:Spectrum",
-    "wood": "exemplar.kinds.wood:Wood",
-    "rock": "exemplar.kinds.rock:Rock",
-    "signature": "exemplar.kinds.signature:Signature",
+    "paper": "exemplar.kinds.paper.kind:Paper",
+    "spectrum": "exemplar.kinds.spectrum.kind:Spectrum",
+    "wood": "exemplar.kinds.wood.kind:Wood",
+    "rock": "exemplar.kinds.rock.kind:Rock",
+    "signature": "exemplar.kinds.signature.kind:Signature",
 }
 
 

@@ -71,7 +71,7 @@ class Lab:
             migrate(self.database, self._back_up)
             new = not audit.head(connection)[0]
         if new:
-            from exemplar.lab.importing import add
+            from exemplar.lab.library.importing import add
 
             founder = Lab(self.home, User("Exemplar", "admin", signed_in=False))
             founder._ready = True

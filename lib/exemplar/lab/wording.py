@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from exemplar.records import Figure, Finding
 
 if TYPE_CHECKING:
-    from exemplar.lab.cases import Case
-    from exemplar.lab.reproducing import Reproduction
-    from exemplar.lab.validating import Validation
+    from exemplar.lab.cases.cases import Case
+    from exemplar.lab.examine.reproducing import Reproduction
+    from exemplar.lab.examine.validating import Validation
 
 CANDIDATES_SHOWN = 5
 PROBABILITY_NOTE = (

@@ -4,13 +4,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from exemplar.lab import cases, wording
-from exemplar.lab.cases import Case, SavedFinding
+from exemplar.lab import wording
+from exemplar.lab.cases import cases
+from exemplar.lab.cases.cases import Case, SavedFinding
+from exemplar.lab.examine.provenance import finding_from_data
+from exemplar.lab.examine.reproducing import Reproduction
 from exemplar.lab.exhibits import kept_exhibits
 from exemplar.lab.home import Lab
-from exemplar.lab.jobs import Output
-from exemplar.lab.provenance import finding_from_data
-from exemplar.lab.reproducing import Reproduction
+from exemplar.lab.jobs.jobs import Output
 from exemplar.ui import findings, text, widgets
 from exemplar.ui.exhibits import show_exhibits
 from exemplar.ui.state import changing, forget, remembered

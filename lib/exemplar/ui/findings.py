@@ -6,13 +6,13 @@ import streamlit as st
 
 from exemplar.errors import InputError, UnstatedError
 from exemplar.lab import wording
-from exemplar.lab.cases import save_to_case
-from exemplar.lab.examining import Result
+from exemplar.lab.cases.cases import save_to_case
+from exemplar.lab.cases.sheets import finding_rows, to_csv, to_xlsx
+from exemplar.lab.examine.examining import Result
+from exemplar.lab.examine.fitting import Setup
+from exemplar.lab.examine.validating import Validation, stored_validation
 from exemplar.lab.exhibits import freeze
-from exemplar.lab.fitting import Setup
 from exemplar.lab.home import Lab
-from exemplar.lab.sheets import finding_rows, to_csv, to_xlsx
-from exemplar.lab.validating import Validation, stored_validation
 from exemplar.options import Settings
 from exemplar.records import Finding, Measurement
 from exemplar.resources import page_file

@@ -6,9 +6,9 @@ import streamlit as st
 
 from exemplar.kinds.charts import REFERENCE
 from exemplar.lab import wording
+from exemplar.lab.examine.validating import Validation
 from exemplar.lab.exhibits import kept_exhibits
 from exemplar.lab.home import Lab, Scratch
-from exemplar.lab.validating import Validation
 from exemplar.ui import text, widgets
 from exemplar.ui.exhibits import show_exhibits
 from exemplar.ui.state import remembered
@@ -60,7 +60,7 @@ def show_validation(lab: Lab, validation: Validation) -> None:
     text.table(wording.figure_rows(validation))
     text.small(wording.figure_notes(validation))
     if st.button("Make a PDF"):
-        from exemplar.lab.reports import validation_report
+        from exemplar.lab.cases.reports import validation_report
 
         scratch = Scratch(lab)
         with text.guarded(), st.spinner("Typesetting"):

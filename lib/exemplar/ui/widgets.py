@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from exemplar.errors import ExemplarError, UnstatedError
-from exemplar.lab.browsing import Page, history
 from exemplar.lab.home import Lab
+from exemplar.lab.library.browsing import Page, history
 from exemplar.options import Option
 from exemplar.records import Task
 from exemplar.store.collections import Collection

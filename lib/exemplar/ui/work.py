@@ -8,10 +8,10 @@ import streamlit as st
 
 from exemplar.errors import DownloadNeededError
 from exemplar.kinds.charts import SERIES
-from exemplar.lab import jobs
-from exemplar.lab.fitting import Setup
+from exemplar.lab.examine.fitting import Setup
 from exemplar.lab.home import Lab
-from exemplar.lab.jobs import Job
+from exemplar.lab.jobs import jobs
+from exemplar.lab.jobs.jobs import Job
 from exemplar.records import Progress
 from exemplar.store.collections import Collection
 from exemplar.ui.text import inert, notice, sentence, small

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from exemplar.kinds.paper import Paper
+from exemplar.kinds.paper.kind import Paper
 
 
 def history(mill, fabrics, maker="M", **options):

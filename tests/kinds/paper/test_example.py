@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from exemplar.kinds.paper import Paper
+from exemplar.kinds.paper.kind import Paper
 
 
 def test_the_example_does_what_its_captions_say(tmp_path, read_paper, examine):

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from exemplar.kinds.paper import Paper
 from exemplar.kinds.paper.catalogue import Catalogue, Learner
+from exemplar.kinds.paper.kind import Paper
 from exemplar.kinds.paper.lattice import Lattice
 from exemplar.kinds.paper.marks import to_points, to_steps
 from exemplar.kinds.paper.sheets import to_sheets

@@ -5,7 +5,7 @@ import pytest
 
 import exemplar
 from exemplar.errors import InputError
-from exemplar.lab.lookup import lookup_exhibits
+from exemplar.lab.examine.lookup import lookup_exhibits
 
 
 @pytest.fixture(scope="module")

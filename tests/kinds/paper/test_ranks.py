@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from exemplar.errors import InputError
-from exemplar.kinds.paper import Paper, trees
+from exemplar.kinds.paper.kind import Paper, trees
 from exemplar.kinds.paper.simulate import simulate_scanned
 from exemplar.learning.storage import load_model, save_model
 from exemplar.records import Finding, quiet

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 from sklearn.cluster import DBSCAN
 
-from exemplar.kinds.paper import Paper
+from exemplar.kinds.paper.kind import Paper
 from exemplar.kinds.paper.outliers import dbscan_outliers
 from exemplar.records import HeldReferences
 

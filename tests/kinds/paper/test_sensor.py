@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from exemplar.errors import InputError
-from exemplar.kinds.paper import Paper
+from exemplar.kinds.paper.kind import Paper
 
 HEADER = "label,step_1,step_2,angle_1,angle_2"
 

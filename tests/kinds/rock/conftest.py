@@ -6,7 +6,7 @@ import pytest
 
 from exemplar.kinds.base import Examination
 from exemplar.kinds.pictures import to_image
-from exemplar.kinds.rock import Rock
+from exemplar.kinds.rock.kind import Rock
 from exemplar.kinds.rock.simulation import BEDS, simulate_rock
 from exemplar.options import settle
 from exemplar.records import File, HeldReferences, Measurement, quiet

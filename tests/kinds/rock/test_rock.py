@@ -9,8 +9,8 @@ import vl_convert
 from scipy import ndimage
 
 from exemplar.errors import InputError
-from exemplar.kinds.rock import Rock
 from exemplar.kinds.rock.exhibits import washout_statement
+from exemplar.kinds.rock.kind import Rock
 from exemplar.kinds.rock.simulation import BEDS, Bed, simulate_rock
 from exemplar.learning import weights
 from exemplar.learning.storage import load_model, save_model

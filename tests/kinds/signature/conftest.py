@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 
 from exemplar.kinds.base import Examination
-from exemplar.kinds.signature import Signature
+from exemplar.kinds.signature.kind import Signature
 from exemplar.kinds.signature.simulate import imitated, signed, slip
 from exemplar.options import settle
 from exemplar.records import File, HeldReferences, Measurement, quiet

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from exemplar.errors import InputError
-from exemplar.kinds.signature import Signature
+from exemplar.kinds.signature.kind import Signature
 from exemplar.kinds.signature.overlay import best_overlay
 from exemplar.kinds.signature.simulate import BLUE, letter, signed, slip
 from exemplar.kinds.signature.writing import Writing

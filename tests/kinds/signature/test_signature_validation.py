@@ -7,7 +7,7 @@ import vl_convert
 from PIL import Image
 
 from exemplar.errors import InputError
-from exemplar.kinds.signature import Signature
+from exemplar.kinds.signature.kind import Signature
 from exemplar.kinds.signature.simulate import signed, slip
 from exemplar.options import settle
 from exemplar.records import HeldReferences, quiet

@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 from exemplar.errors import InputError
-from exemplar.kinds.signature import Signature
 from exemplar.kinds.signature.harris import CORNERS, corners, vote
+from exemplar.kinds.signature.kind import Signature
 from exemplar.kinds.signature.simulate import BLUE, WHITE, imitated, signed, slip
 from exemplar.kinds.signature.wording import VERBAL_SCALE, read_scale, strength, times
 from exemplar.kinds.signature.writing import Writing

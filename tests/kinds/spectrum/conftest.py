@@ -5,8 +5,8 @@ import pytest
 
 from exemplar.errors import InputError
 from exemplar.kinds.base import Examination
-from exemplar.kinds.spectrum import Spectrum
 from exemplar.kinds.spectrum.example import WAVELENGTHS, simulate
+from exemplar.kinds.spectrum.kind import Spectrum
 from exemplar.learning.storage import load_model, save_model
 from exemplar.options import settle
 from exemplar.records import File, HeldReferences, Measurement, quiet

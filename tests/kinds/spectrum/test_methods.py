@@ -6,8 +6,8 @@ import pytest
 import vl_convert
 
 from exemplar.errors import InputError
-from exemplar.kinds.spectrum import Spectrum, classifiers, network
 from exemplar.kinds.spectrum.example import WAVELENGTHS as X
+from exemplar.kinds.spectrum.kind import Spectrum, classifiers, network
 from exemplar.kinds.spectrum.pipeline import oversampled
 from exemplar.records import HeldReferences, quiet
 

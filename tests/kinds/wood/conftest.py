@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from exemplar.kinds.wood import Wood
+from exemplar.kinds.wood.kind import Wood
 from exemplar.records import File, Measurement
 
 

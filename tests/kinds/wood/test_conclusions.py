@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from exemplar.kinds.base import Examination
-from exemplar.kinds.wood import Wood
 from exemplar.kinds.wood.frozen import Frozen
+from exemplar.kinds.wood.kind import Wood
 from exemplar.learning.storage import load_model, save_model
 from exemplar.records import HeldReferences, Measurement, quiet
 

@@ -6,8 +6,8 @@ from PIL import Image
 
 from exemplar.errors import InputError
 from exemplar.kinds.base import Examination
-from exemplar.kinds.wood import Wood
 from exemplar.kinds.wood.finetune import Finetune, three_way_split
+from exemplar.kinds.wood.kind import Wood
 from exemplar.learning.storage import load_model, save_model
 from exemplar.records import HeldReferences, quiet
 

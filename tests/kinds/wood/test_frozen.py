@@ -8,9 +8,9 @@ import pytest
 from PIL import Image, ImageDraw
 
 from exemplar.kinds.base import Examination
-from exemplar.kinds.wood import Wood, embedding
 from exemplar.kinds.wood.example import SPECIES
 from exemplar.kinds.wood.frozen import Frozen
+from exemplar.kinds.wood.kind import Wood, embedding
 from exemplar.kinds.wood.simulate import section
 from exemplar.learning import weights
 from exemplar.learning.backbone import BACKBONE

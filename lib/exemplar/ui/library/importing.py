@@ -6,9 +6,9 @@ import streamlit as st
 
 from exemplar.errors import InputError, UnstatedError
 from exemplar.kinds import load_kind
-from exemplar.lab import jobs
 from exemplar.lab.home import Lab
-from exemplar.lab.previewing import preview_import
+from exemplar.lab.jobs import jobs
+from exemplar.lab.library.previewing import preview_import
 from exemplar.options import Option
 from exemplar.resources import page_file
 from exemplar.store.collections import Collection

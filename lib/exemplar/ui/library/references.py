@@ -6,8 +6,8 @@ from functools import lru_cache
 import streamlit as st
 
 from exemplar.kinds import load_kind
-from exemplar.lab import browsing, curating
 from exemplar.lab.home import Lab
+from exemplar.lab.library import browsing, curating
 from exemplar.records import File, Measurement
 from exemplar.store.collections import Collection
 from exemplar.ui import text, widgets

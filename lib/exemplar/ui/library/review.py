@@ -3,10 +3,10 @@
 import streamlit as st
 
 from exemplar.errors import DownloadNeededError
-from exemplar.lab import browsing
-from exemplar.lab.fitting import Setup
+from exemplar.lab.examine.fitting import Setup
 from exemplar.lab.home import Lab
-from exemplar.lab.reviewing import accept
+from exemplar.lab.library import browsing
+from exemplar.lab.library.reviewing import accept
 from exemplar.records import Flag
 from exemplar.store.collections import Collection
 from exemplar.ui import text, widgets

@@ -7,10 +7,10 @@ from pathlib import Path
 import streamlit as st
 
 from exemplar.kinds import load_kind
-from exemplar.lab.curating import configure
-from exemplar.lab.exporting import export
-from exemplar.lab.fitting import options_of
+from exemplar.lab.examine.fitting import options_of
 from exemplar.lab.home import Lab, Scratch
+from exemplar.lab.library.curating import configure
+from exemplar.lab.library.exporting import export
 from exemplar.store.collections import Collection
 from exemplar.ui import text, widgets
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 
 from exemplar.kinds import load_kind
-from exemplar.lab import browsing, curating
 from exemplar.lab.home import Lab
+from exemplar.lab.library import browsing, curating
 from exemplar.records import Source
 from exemplar.store.collections import Collection
 from exemplar.ui import text, widgets

@@ -14,8 +14,8 @@ from streamlit.web.server.starlette.starlette_app_utils import decode_signed_val
 from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
 from exemplar.errors import NotAllowedError
+from exemplar.lab.admin.upkeep import signed_in
 from exemplar.lab.home import Lab
-from exemplar.lab.upkeep import signed_in
 from exemplar.ui.server.settings import Oidc, Proxy, SignIn
 
 SECRET_HEADER = "X-Exemplar-Secret"

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from exemplar.errors import ConflictError, InputError, NotAllowedError
-from exemplar.lab.browsing import Page
+from exemplar.lab.examine.provenance import cite_settings, finding_from_data, finding_to_data
 from exemplar.lab.exhibits import freeze, keep_exhibits
 from exemplar.lab.home import Lab
-from exemplar.lab.provenance import cite_settings, finding_from_data, finding_to_data
+from exemplar.lab.library.browsing import Page
 from exemplar.options import Settings
 from exemplar.records import File, Finding
 from exemplar.store import audit, files, logs
 from exemplar.store.logs import Event
 
 if TYPE_CHECKING:
-    from exemplar.lab.examining import Result
+    from exemplar.lab.examine.examining import Result
 
 SIGN_OFF = "sign off"
 LONGEST_NUMBER = 100

@@ -81,7 +81,7 @@ def resume(lab: Lab, job: Job, arguments: Mapping[str, Any]) -> Job:
         "user": asdict(lab.user),
     }
     with (folder / "log.txt").open("wb") as log:
-        command = [sys.executable, "-P", "-m", "exemplar.lab.worker", str(folder)]
+        command = [sys.executable, "-P", "-m", "exemplar.lab.jobs.worker", str(folder)]
         process = psutil.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True)
     write_json(folder / "job.json", order | {"process": [process.pid, process.create_time()]})
     process.stdin.close()  # the worker waits for this

@@ -9,7 +9,7 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from exemplar.options import Settings
-from exemplar.records import Candidate, File, Finding, Measurement
+from exemplar.records import Candidate, Figure, File, Finding, MeasuredError, Measurement
 from exemplar.store.collections import to_json
 from exemplar.store.files import Originals, cite
 
@@ -56,5 +56,18 @@ def finding_to_data(finding: Finding) -> dict[str, Any]:
 
 
 def finding_from_data(data: Mapping[str, Any]) -> Finding:
-    candidates = tuple(Candidate(**each) for each in data["candidates"])
-    return Finding(**{**data, "candidates": candidates, "statements": tuple(data["statements"])})
+    error, combined = data.get("error"), data.get("combined")
+    typed: dict[str, Any] = {
+        "candidates": tuple(Candidate(**each) for each in data["candidates"]),
+        "error": error and MeasuredError(figures_from_data(error["figures"]), error["basis"]),
+        "combined": combined and finding_from_data(combined),
+        **{name: tuple(data.get(name, ())) for name in ("statements", "shortlist", "checks")},
+    }
+    return Finding(**{**data, **typed})
+
+
+def figures_from_data(data: Sequence[Mapping[str, Any]]) -> tuple[Figure, ...]:
+    return tuple(
+        Figure(each["name"], each["label"], each["value"], each["interval"] and tuple(each["interval"]))
+        for each in data
+    )

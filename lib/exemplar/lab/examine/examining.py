@@ -8,17 +8,25 @@ from typing import Any
 from exemplar.errors import InputError, UnstatedError
 from exemplar.kinds import kind_for, load_kind
 from exemplar.kinds.base import Examination, Kind
-from exemplar.lab.fitting import Setup, with_files
+from exemplar.lab.examine.fitting import Setup, with_files
+from exemplar.lab.examine.provenance import cite_measurement, cite_settings, versions
 from exemplar.lab.home import Lab
-from exemplar.lab.importing import kept_columns
 from exemplar.lab.intake import Intake, Paths
+from exemplar.lab.library.importing import kept_columns
 from exemplar.lab.measuring import Item, checked, content_of, described
-from exemplar.lab.provenance import cite_measurement, cite_settings, versions
 from exemplar.options import Settings
 from exemplar.records import SEED, Exhibit, File, Finding, Measurement, Progress, Task, quiet
 
 Answer = Finding | InputError
 EXAMINE_STEP = 64  # items between reports of progress
+
+
+@dataclass(frozen=True)
+class Examined:
+    """One object: the finding about it, and the places of its readings in `Result.findings`."""
+
+    finding: Finding
+    readings: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,14 @@ class Result(Sequence[Answer]):
     @property
     def findings(self) -> list[Finding]:
         return [answer for answer in self.answers if isinstance(answer, Finding)]
+
+    @property
+    def objects(self) -> list[Examined]:
+        """One finding for each object, in order of its first reading."""
+        findings, readings = self.findings, dict[object, list[int]]()
+        for index, finding in enumerate(findings):
+            readings.setdefault(finding.combined.item if finding.combined else index, []).append(index)
+        return [Examined(findings[own[0]].combined or findings[own[0]], tuple(own)) for own in readings.values()]
 
     @property
     def errors(self) -> list[InputError]:

@@ -7,12 +7,12 @@ from exemplar.errors import InputError
 from exemplar.kinds import load_kind
 from exemplar.kinds.base import Kind
 from exemplar.lab import wording
-from exemplar.lab.cases import SIGN_OFF, SavedFinding, case
+from exemplar.lab.cases.cases import SIGN_OFF, SavedFinding, case
+from exemplar.lab.cases.typesetting import Block, exhibit_blocks, facts, heading, notice, paragraphs, table, write_pdf
+from exemplar.lab.examine.reproducing import saved_setup
+from exemplar.lab.examine.validating import Validation, validation_of, validations
 from exemplar.lab.exhibits import kept_exhibits
 from exemplar.lab.home import Lab
-from exemplar.lab.reproducing import saved_setup
-from exemplar.lab.typesetting import Block, exhibit_blocks, facts, heading, notice, paragraphs, table, write_pdf
-from exemplar.lab.validating import Validation, validation_of, validations
 from exemplar.records import Finding, Progress, quiet
 from exemplar.store import audit
 from exemplar.store.collections import to_json

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from exemplar.errors import InputError
 from exemplar.kinds import load_kind
-from exemplar.lab.cases import case
-from exemplar.lab.examining import compare_items, examine_items
-from exemplar.lab.fitting import Setup
+from exemplar.lab.cases.cases import case
+from exemplar.lab.examine.examining import compare_items, examine_items
+from exemplar.lab.examine.fitting import Setup
+from exemplar.lab.examine.provenance import cited_measurements, cited_settings, finding_to_data
 from exemplar.lab.home import Lab
 from exemplar.lab.measuring import Item, Rereader
-from exemplar.lab.provenance import cited_measurements, cited_settings, finding_to_data
 from exemplar.records import Finding, Progress, quiet
 
 TOLERANCE = 1e-3  # other processors round otherwise

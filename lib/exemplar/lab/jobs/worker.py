@@ -11,7 +11,7 @@ from typing import Any
 import exemplar
 from exemplar.errors import ExemplarError, UnstatedError
 from exemplar.lab.home import Lab, User
-from exemplar.lab.jobs import write_json
+from exemplar.lab.jobs.jobs import write_json
 
 REPORT_SECONDS = 0.2
 

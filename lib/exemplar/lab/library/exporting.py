@@ -8,9 +8,9 @@ from pathlib import Path
 
 from exemplar.errors import ExemplarError, InputError
 from exemplar.kinds import load_kind
+from exemplar.lab.cases.sheets import to_csv
 from exemplar.lab.home import Lab
 from exemplar.lab.intake import PART
-from exemplar.lab.sheets import to_csv
 from exemplar.records import File
 from exemplar.store import collections, measurements
 from exemplar.store.files import safe_name

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from exemplar.errors import InputError
+from exemplar.lab.examine.fitting import Setup
+from exemplar.lab.examine.provenance import cite_settings, figures_from_data, versions
 from exemplar.lab.exhibits import freeze, keep_exhibits
-from exemplar.lab.fitting import Setup
 from exemplar.lab.home import Lab
-from exemplar.lab.provenance import cite_settings, versions
 from exemplar.options import Settings
 from exemplar.records import Figure, Progress, quiet
 from exemplar.store import audit, files, logs
@@ -106,8 +106,5 @@ def _standing(setup: Setup) -> tuple[Setup, Settings]:
 
 
 def _from_event(event: logs.Event) -> Validation:
-    figures = tuple(
-        Figure(each["name"], each["label"], each["value"], each["interval"] and tuple(each["interval"]))
-        for each in event.data["figures"]
-    )
+    figures = figures_from_data(event.data["figures"])
     return Validation(event.number, event.time, event.actor, **{**event.data, "figures": figures})

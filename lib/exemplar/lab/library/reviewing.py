@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from exemplar.lab.curating import edit, retire
+from exemplar.lab.examine.fitting import Setup
 from exemplar.lab.exhibits import Frozen, freeze
-from exemplar.lab.fitting import Setup
 from exemplar.lab.home import Lab
+from exemplar.lab.library.curating import edit, retire
 from exemplar.records import Flag, Progress, quiet
 
 

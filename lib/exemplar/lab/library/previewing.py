@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from exemplar.errors import InputError
 from exemplar.lab.home import Lab
-from exemplar.lab.importing import make_plan, read_references, target
 from exemplar.lab.intake import PART, Paths
+from exemplar.lab.library.importing import make_plan, read_references, target
 from exemplar.readers.tables import find_table
 
 SHOWN = 20

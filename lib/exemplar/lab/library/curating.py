@@ -10,7 +10,7 @@ from dataclasses import replace
 from exemplar.errors import ConflictError, InputError
 from exemplar.kinds import load_kind
 from exemplar.lab.home import Lab, Scratch
-from exemplar.lab.importing import all_sound, target
+from exemplar.lab.library.importing import all_sound, target
 from exemplar.lab.measuring import Rereader, checked, content_of, described, reading_columns, spelled
 from exemplar.lab.references import StoredReferences
 from exemplar.options import Settings

@@ -30,7 +30,7 @@ def example_files(lab: Lab, kind: str) -> Example | None:
 
 def add_example(lab: Lab, kind: str, *, progress: Progress = quiet) -> Example:
     """Add the collection simulated-KIND, and write items to try against it into the home."""
-    from exemplar.lab.importing import add
+    from exemplar.lab.library.importing import add
 
     lab.require("curator")
     if example_files(lab, kind) is None:

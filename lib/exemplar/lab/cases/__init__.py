@@ -1,0 +1,1 @@
+"""Cases, their review and their reports."""

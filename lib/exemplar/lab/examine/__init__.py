@@ -1,0 +1,1 @@
+"""Examining questioned items, and measuring how often that goes wrong."""
