@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.kinds.wood.views import Pixels, View, cut_views, lay, paint
+from exemplar.kinds.wood.views import View, cut_views, lay, paint
 from exemplar.learning.backbone import patch_tokens
 from exemplar.readers.images import load_image
 from exemplar.records import Features, Measurement
@@ -16,7 +16,7 @@ LAYERS = (5, 7, 8)
 
 def embed(measurement: Measurement, backbone: str) -> Features:
     """`views` is (views, features) and `zooms` gives each one's magnification, coarsest first."""
-    views = _views(measurement, lay(load_image(measurement).pixels)[0])
+    views = cut_views(lay(load_image(measurement).pixels)[0])
     rows = [np.concatenate(_moments(_tokens(view, backbone))) for view in views]
     return {"views": np.array(rows, np.float16), "zooms": np.array([view.zoom for view in views], np.float32)}
 
@@ -26,7 +26,7 @@ def pull_map(
 ) -> NDArray[Any]:
     """How far each part of the image moves the features of the chosen views along `direction`."""
     laid, back = lay(load_image(measurement).pixels)
-    views = [view for index, view in enumerate(_views(measurement, laid)) if index in chosen]
+    views = [view for index, view in enumerate(cut_views(laid)) if index in chosen]
     on_mean, on_spread = np.split(direction, 2)
     pulls = []
     for view in views:
@@ -36,11 +36,6 @@ def pull_map(
         offset = tokens - mean
         pulls.append(offset @ on_mean + (offset**2 - spread**2) @ (on_spread / (2 * spread + 1e-6)))
     return back(paint(views, pulls, laid.shape))
-
-
-def _views(measurement: Measurement, laid: Pixels) -> list[View]:
-    # Only a questioned image, which has no label, needs the spare rungs.
-    return cut_views(laid, spare=not measurement.label)
 
 
 def _tokens(view: View, backbone: str) -> NDArray[np.float32]:

@@ -27,7 +27,7 @@ from exemplar.learning.weights import digest
 from exemplar.options import Settings
 from exemplar.records import Exhibit, Extractor, Features, Measurement, Model, Progress, References, quiet
 
-EMBEDDING_VERSION = 1  # of views.py and embedding.py
+EMBEDDING_VERSION = 2  # of views.py and embedding.py
 FOREIGN = (
     "It differs from the references more than their species differ from each other. It may be a very different "
     "timber, it may not show wood, or it may have been prepared or photographed in another way."

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from exemplar.records import Measurement
 
 MOST_VIEWS = 4
+SPARE_VIEWS = 2  # the coarsest, which only bring a more magnified image down to the references
 SLACK = 0.4  # octaves; a little over half the step between two views
 
 
@@ -49,7 +50,7 @@ def stated_scale(measurement: Measurement) -> float | None:
 
 def own_views(measurement: Measurement) -> NDArray[np.intp]:
     """The views that suit the image by itself: the finest ones. Its coarser ones only serve to meet other scales."""
-    return np.arange(len(measurement.features["zooms"]))[-MOST_VIEWS:]
+    return np.arange(len(measurement.features["zooms"]))[SPARE_VIEWS:][-MOST_VIEWS:]
 
 
 def common_band(references: Sequence[Measurement]) -> Band:

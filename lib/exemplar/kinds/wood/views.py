@@ -75,11 +75,10 @@ def lay(grey: Pixels) -> tuple[Pixels, Callable[[Pixels], Pixels]]:
     return np.ascontiguousarray((grey.T if transposed else grey)[flips]), back
 
 
-def cut_views(grey: Pixels, *, spare: bool = False) -> list[View]:
+def cut_views(grey: Pixels) -> list[View]:
     """A view for each rung that the image's size supports, coarsest first."""
     short = min(grey.shape)
-    rungs = RUNGS[: max(FEWEST_RUNGS, sum(side <= ENLARGEMENT * short for side, _ in RUNGS))]
-    rungs = SPARE_RUNGS + rungs if spare else rungs
+    rungs = SPARE_RUNGS + RUNGS[: max(FEWEST_RUNGS, sum(side <= ENLARGEMENT * short for side, _ in RUNGS))]
     even = even_out(resize(grey, min(short, rungs[-1][0])))
     return [View(math.log2(short / side), *_cut(resize(even, side), turn, grey.size)) for side, turn in rungs]
 
