@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from PIL import Image
 
-from exemplar.kinds.paper.align import from_waves
+from exemplar.kinds.paper.example.simulate import simulate_fabric, simulate_reading
 from exemplar.kinds.paper.marks import BIN
+from exemplar.kinds.paper.marks.align import from_waves
 from exemplar.kinds.paper.scans.simulate import write_document, write_scan
-from exemplar.kinds.paper.simulate import simulate_fabric, simulate_reading
 from exemplar.kinds.rock.simulation import Bed, simulate_rock
 from exemplar.kinds.signature.simulate import imitated, signed, slip
 from exemplar.kinds.spectrum.example import WAVELENGTHS, simulate

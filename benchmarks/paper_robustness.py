@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from exemplar.kinds.base import Examination
-from exemplar.kinds.paper.dating import chronicle_of
-from exemplar.kinds.paper.lattice import Lattice
-from exemplar.kinds.paper.simulate import simulate_fabric, simulate_scanned, simulate_sensed
-from exemplar.kinds.paper.windows import judge
+from exemplar.kinds.paper.dating.chronicle import chronicle_of
+from exemplar.kinds.paper.dating.windows import judge
+from exemplar.kinds.paper.example.simulate import simulate_fabric, simulate_scanned, simulate_sensed
+from exemplar.kinds.paper.methods.lattice import Lattice
 from exemplar.records import Features, Finding, HeldReferences, Measurement, quiet
 
 FIRST_SEED = 100

@@ -9,11 +9,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from exemplar.kinds.paper.catalogue import Catalogue
-from exemplar.kinds.paper.lattice import Lattice
-from exemplar.kinds.paper.sheets import to_sheets
-from exemplar.kinds.paper.simulate import simulate_fabric, simulate_scanned, simulate_sensed
-from exemplar.kinds.paper.weighing import weigh
+from exemplar.kinds.paper.example.simulate import simulate_fabric, simulate_scanned, simulate_sensed
+from exemplar.kinds.paper.marks.catalogue import Catalogue
+from exemplar.kinds.paper.marks.sheets import to_sheets
+from exemplar.kinds.paper.marks.weighing import weigh
+from exemplar.kinds.paper.methods.lattice import Lattice
 from exemplar.records import Features, HeldReferences, Measurement, quiet
 
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from exemplar.kinds.base import Examination
+from exemplar.kinds.paper.example.simulate import simulate_sensed
 from exemplar.kinds.paper.kind import Paper
-from exemplar.kinds.paper.simulate import simulate_sensed
 from exemplar.options import settle
 from exemplar.records import File, HeldReferences, Measurement, quiet
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from exemplar.kinds.paper.align import agreement, both_faces
+from exemplar.kinds.paper.marks.align import agreement, both_faces
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -1,8 +1,8 @@
 import numpy as np
 
-from exemplar.kinds.paper.catalogue import Learner
-from exemplar.kinds.paper.differences import could_be_alike, differ
-from exemplar.kinds.paper.simulate import simulate_fabric, simulate_scanned, simulate_sensed
+from exemplar.kinds.paper.example.simulate import simulate_fabric, simulate_scanned, simulate_sensed
+from exemplar.kinds.paper.marks.catalogue import Learner
+from exemplar.kinds.paper.marks.differences import could_be_alike, differ
 from exemplar.records import Measurement
 
 

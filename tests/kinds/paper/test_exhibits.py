@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from exemplar.kinds.paper.exhibits import finding_exhibits
+from exemplar.kinds.paper.example.simulate import simulate_scanned, simulate_sensed
+from exemplar.kinds.paper.exhibits.sheet import finding_exhibits
 from exemplar.kinds.paper.marks import to_points
-from exemplar.kinds.paper.simulate import simulate_scanned, simulate_sensed
 
 
 @pytest.mark.parametrize("simulate", [simulate_sensed, simulate_scanned])

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from exemplar.kinds.paper.catalogue import Catalogue, Learner
+from exemplar.kinds.paper.example.simulate import simulate_fabric, simulate_scanned, simulate_sensed
 from exemplar.kinds.paper.kind import Paper
-from exemplar.kinds.paper.lattice import Lattice
 from exemplar.kinds.paper.marks import to_points, to_steps
-from exemplar.kinds.paper.sheets import to_sheets
-from exemplar.kinds.paper.simulate import simulate_fabric, simulate_scanned, simulate_sensed
-from exemplar.kinds.paper.weighing import weigh
+from exemplar.kinds.paper.marks.catalogue import Catalogue, Learner
+from exemplar.kinds.paper.marks.sheets import to_sheets
+from exemplar.kinds.paper.marks.weighing import weigh
+from exemplar.kinds.paper.methods.lattice import Lattice
 from exemplar.learning.storage import load_model, save_model
 from exemplar.records import HeldReferences, Measurement, quiet
 
@@ -116,6 +116,6 @@ def test_processes_give_what_one_process_gives(monkeypatch):
         return patterns.chance.tolist(), [(trial.truth, trial.finding) for trial in trials]
 
     alone = results()
-    for name in ("paper.catalogue.SHARE", "paper.catalogue.FEWEST_SHARES", "trials.FEWEST_SIDE_BY_SIDE"):
+    for name in ("paper.marks.catalogue.SHARE", "paper.marks.catalogue.FEWEST_SHARES", "trials.FEWEST_SIDE_BY_SIDE"):
         monkeypatch.setattr(f"exemplar.kinds.{name}", 1)
     assert results() == alone

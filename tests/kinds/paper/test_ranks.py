@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from exemplar.errors import InputError
-from exemplar.kinds.paper.kind import Paper, trees
-from exemplar.kinds.paper.simulate import simulate_scanned
+from exemplar.kinds.paper.example.simulate import simulate_scanned
+from exemplar.kinds.paper.kind import Paper
+from exemplar.kinds.paper.methods import trees
 from exemplar.learning.storage import load_model, save_model
 from exemplar.records import Finding, quiet
 

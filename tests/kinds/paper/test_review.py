@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.cluster import DBSCAN
 
 from exemplar.kinds.paper.kind import Paper
-from exemplar.kinds.paper.outliers import dbscan_outliers
+from exemplar.kinds.paper.review.outliers import dbscan_outliers
 from exemplar.records import HeldReferences
 
 

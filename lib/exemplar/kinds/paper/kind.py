@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from exemplar.errors import InputError
 from exemplar.kinds.base import Examination, Example, Kind, Lookup, Method, PointIndex
-from exemplar.kinds.paper.lookup import look_up
+from exemplar.kinds.paper.lookup.query import look_up
 from exemplar.kinds.paper.marks import is_scan, list_marks
 from exemplar.kinds.paper.scans.columns import SCAN_COLUMNS
 from exemplar.options import Option, Settings
@@ -46,11 +46,11 @@ class Paper(Kind):
     source_word = "lot"
     tasks = ("lookup", "identify", "compare")
     methods: ClassVar[Mapping[str, str]] = {
-        "lattice": "exemplar.kinds.paper.lattice:Lattice",
-        "univariate": "exemplar.kinds.paper.univariate:Univariate",
-        "tree": "exemplar.kinds.paper.trees:Tree",
-        "forest": "exemplar.kinds.paper.trees:Forest",
-        "xgboost": "exemplar.kinds.paper.trees:Boosted",
+        "lattice": "exemplar.kinds.paper.methods.lattice:Lattice",
+        "univariate": "exemplar.kinds.paper.methods.univariate:Univariate",
+        "tree": "exemplar.kinds.paper.methods.trees:Tree",
+        "forest": "exemplar.kinds.paper.methods.trees:Forest",
+        "xgboost": "exemplar.kinds.paper.methods.trees:Boosted",
     }
     template = (
         "label,manufacturer,date,specimen,side,"
@@ -89,7 +89,7 @@ class Paper(Kind):
             from exemplar.readers.images import image_pages
 
             return image_pages(given)
-        from exemplar.kinds.paper.sensor import read_readings
+        from exemplar.kinds.paper.reading import read_readings
 
         return read_readings(given)
 
@@ -107,12 +107,12 @@ class Paper(Kind):
         return preview_image(measurement, longest) if _is_image(measurement.file) else None
 
     def conclude(self, examination: Examination) -> Sequence[Finding]:
-        from exemplar.kinds.paper.dating import date_findings
+        from exemplar.kinds.paper.dating.chronicle import date_findings
 
         return date_findings(examination)
 
     def exhibits(self, examination: Examination, index: int) -> list[Exhibit]:
-        from exemplar.kinds.paper.exhibits import finding_exhibits
+        from exemplar.kinds.paper.exhibits.sheet import finding_exhibits
 
         exhibits, sheet = finding_exhibits(examination, index), examination.questioned[index]
         if is_scan(sheet.features):
@@ -129,12 +129,12 @@ class Paper(Kind):
         return hold_out(self, method, references, settings, progress, concluded=False, side_by_side=True)
 
     def review(self, references: References) -> tuple[list[Flag], list[Exhibit]]:
-        from exemplar.kinds.paper.review import review
+        from exemplar.kinds.paper.review.lots import review
 
         return review(references)
 
     def example(self, folder: Path) -> Example:
-        from exemplar.kinds.paper.example import write_example
+        from exemplar.kinds.paper.example.mill import write_example
 
         return write_example(folder)
 
@@ -142,7 +142,7 @@ class Paper(Kind):
         return look_up(query, index)
 
     def lookup_exhibits(self, query: Settings, result: Lookup, index: PointIndex) -> list[Exhibit]:
-        from exemplar.kinds.paper.maps import lookup_maps
+        from exemplar.kinds.paper.exhibits.maps import lookup_maps
 
         return lookup_maps(query, result, index)
 

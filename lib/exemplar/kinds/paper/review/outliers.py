@@ -9,10 +9,10 @@ from sklearn.neighbors import KDTree
 from sklearn.preprocessing import StandardScaler
 
 from exemplar.kinds.charts import QUESTIONED, REFERENCE
-from exemplar.kinds.paper.align import Bools
-from exemplar.kinds.paper.maps import lot_style
+from exemplar.kinds.paper.exhibits.maps import lot_style
 from exemplar.kinds.paper.marks import Floats, to_steps
-from exemplar.kinds.paper.ranks import has_ranks, rank_points
+from exemplar.kinds.paper.marks.align import Bools
+from exemplar.kinds.paper.methods.ranks import has_ranks, rank_points
 from exemplar.kinds.paper.wording import counted
 from exemplar.records import SEED, Exhibit, Flag, Measurement
 

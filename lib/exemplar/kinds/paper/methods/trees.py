@@ -11,9 +11,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from exemplar.errors import InputError
-from exemplar.kinds.paper.align import Ints
 from exemplar.kinds.paper.marks import Floats, to_steps
-from exemplar.kinds.paper.ranks import RankMethod, rank_points, ranked_readings
+from exemplar.kinds.paper.marks.align import Ints
+from exemplar.kinds.paper.methods.ranks import RankMethod, rank_points, ranked_readings
 from exemplar.learning.calibration import Scores, calibrate
 from exemplar.learning.splits import folds, specimen_groups
 from exemplar.options import Option, Settings
@@ -85,7 +85,7 @@ class TreeMethod(RankMethod):
         return Scores(_log_probabilities(model["estimator"], columns_of(readings, settings["ranks"])))
 
     def study(self, references: References, settings: Settings, progress: Progress) -> list[Exhibit]:
-        from exemplar.kinds.paper.studies import importance_chart, tuning_chart
+        from exemplar.kinds.paper.methods.studies import importance_chart, tuning_chart
 
         data = training_set(ranked_readings(references.select()), settings["ranks"])
         tuning, curve = self.tune(data, progress) if data.folds else (self.published, [])

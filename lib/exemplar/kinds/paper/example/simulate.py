@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from exemplar.kinds.paper.align import Waves, from_waves
 from exemplar.kinds.paper.marks import BIN, Floats, to_points, to_steps
+from exemplar.kinds.paper.marks.align import Waves, from_waves
 from exemplar.records import Features
 
 SHOWN = np.array([1.0, 0.95, 0.7, 0.5, 0.5])  # how often a reading lists each mark of a fabric

@@ -10,13 +10,13 @@ from functools import cached_property
 import numpy as np
 
 from exemplar.errors import InputError
-from exemplar.kinds.paper.align import Bools, Ints, Waves
-from exemplar.kinds.paper.differences import differ
-from exemplar.kinds.paper.evidence import RADII, USUAL_FLOC, USUAL_NOISE, USUAL_SPREAD, Noise, Patterns, overlay
 from exemplar.kinds.paper.marks import Floats, is_scan
-from exemplar.kinds.paper.patterns import complete_lattice, find_patterns, stack
-from exemplar.kinds.paper.search import MarkIndex
-from exemplar.kinds.paper.sheets import Sheets, to_sheets
+from exemplar.kinds.paper.marks.align import Bools, Ints, Waves
+from exemplar.kinds.paper.marks.differences import differ
+from exemplar.kinds.paper.marks.overlay import RADII, USUAL_FLOC, USUAL_NOISE, USUAL_SPREAD, Noise, Patterns, overlay
+from exemplar.kinds.paper.marks.patterns import complete_lattice, find_patterns, stack
+from exemplar.kinds.paper.marks.search import MarkIndex
+from exemplar.kinds.paper.marks.sheets import Sheets, to_sheets
 from exemplar.learning.cores import in_processes
 from exemplar.records import Measurement, Model, Progress, quiet
 

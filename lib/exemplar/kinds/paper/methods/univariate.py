@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from exemplar.kinds.paper.align import Bools, Ints
-from exemplar.kinds.paper.evidence import kernel
 from exemplar.kinds.paper.marks import BIN, Floats
-from exemplar.kinds.paper.ranks import RankMethod, rank_points, ranked_readings
+from exemplar.kinds.paper.marks.align import Bools, Ints
+from exemplar.kinds.paper.marks.overlay import kernel
+from exemplar.kinds.paper.methods.ranks import RankMethod, rank_points, ranked_readings
 from exemplar.learning.calibration import Scores, calibrate
 from exemplar.learning.splits import specimen_groups
 from exemplar.options import Settings
@@ -38,7 +38,7 @@ class Univariate(RankMethod):
         return Scores(np.array([_log_density(mark, marks, lots, every) for mark in _third_marks(readings)]))
 
     def study(self, references: References, settings: Settings, progress: Progress) -> list[Exhibit]:
-        from exemplar.kinds.paper.maps import rank_map
+        from exemplar.kinds.paper.exhibits.maps import rank_map
 
         return [rank_map(ranked_readings(references.select()), RANK)]
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from exemplar.kinds.base import Example
-from exemplar.kinds.paper.align import Waves, from_waves
+from exemplar.kinds.paper.example.simulate import RANKS, SHOWN, simulate_fabric, simulate_reading, simulate_sheet
 from exemplar.kinds.paper.marks import BIN, Floats
+from exemplar.kinds.paper.marks.align import Waves, from_waves
 from exemplar.kinds.paper.scans.simulate import write_document, write_scan
-from exemplar.kinds.paper.simulate import RANKS, SHOWN, simulate_fabric, simulate_reading, simulate_sheet
 from exemplar.records import SEED
 
 MILL = "Simulated mill"

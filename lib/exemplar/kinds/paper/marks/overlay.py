@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from exemplar.kinds.paper.align import Bools, Ints, Waves, both_faces, squared_gaps
 from exemplar.kinds.paper.marks import Floats
-from exemplar.kinds.paper.sheets import Rows, Sheets
+from exemplar.kinds.paper.marks.align import Bools, Ints, Waves, both_faces, squared_gaps
+from exemplar.kinds.paper.marks.sheets import Rows, Sheets
 
 RADII = np.geomspace(8, 1024, 64)  # bins
 # Floc peaks a square bin in one sensor reading. This law follows the twelve published readings.

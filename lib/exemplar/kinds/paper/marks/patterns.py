@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from exemplar.kinds.paper.align import Bools, Ints, Waves, agreement, both_faces, squared_gaps
-from exemplar.kinds.paper.differences import differ
-from exemplar.kinds.paper.evidence import REACH, Noise, Patterns, fabric_density, overlay, relative_score, within
 from exemplar.kinds.paper.marks import Floats
-from exemplar.kinds.paper.sheets import Sheets, pad
+from exemplar.kinds.paper.marks.align import Bools, Ints, Waves, agreement, both_faces, squared_gaps
+from exemplar.kinds.paper.marks.differences import differ
+from exemplar.kinds.paper.marks.overlay import REACH, Noise, Patterns, fabric_density, overlay, relative_score, within
+from exemplar.kinds.paper.marks.sheets import Sheets, pad
 
 MOST_PATTERNS = 4  # a lot and instrument
 MOST_MARKS = 16  # a pattern

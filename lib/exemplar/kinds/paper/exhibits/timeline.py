@@ -8,9 +8,9 @@ import altair as alt
 import numpy as np
 
 from exemplar.kinds.charts import AGREE, NEUTRAL, QUESTIONED, REFERENCE
-from exemplar.kinds.paper.catalogue import Catalogue
-from exemplar.kinds.paper.differences import differ
-from exemplar.kinds.paper.windows import History, Standing
+from exemplar.kinds.paper.dating.windows import History, Standing
+from exemplar.kinds.paper.marks.catalogue import Catalogue
+from exemplar.kinds.paper.marks.differences import differ
 from exemplar.records import Exhibit
 
 MOST_LOTS = 30

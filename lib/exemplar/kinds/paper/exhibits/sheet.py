@@ -6,16 +6,16 @@ import polars as pl
 
 from exemplar.kinds.base import Examination
 from exemplar.kinds.charts import AGREE, NEUTRAL, QUESTIONED, REFERENCE, SERIES
-from exemplar.kinds.paper.align import FAR, Bools, Waves, from_waves, to_waves
-from exemplar.kinds.paper.catalogue import MOST_READINGS, Catalogue
-from exemplar.kinds.paper.dating import chronicle_of
-from exemplar.kinds.paper.differences import MOVED_BINS
-from exemplar.kinds.paper.evidence import APART, Overlay, Patterns, overlay
-from exemplar.kinds.paper.maps import ANGLE, STEP, mark_rows, points_by_role
+from exemplar.kinds.paper.dating.chronicle import chronicle_of
+from exemplar.kinds.paper.exhibits.maps import ANGLE, STEP, mark_rows, points_by_role
+from exemplar.kinds.paper.exhibits.timeline import timeline
 from exemplar.kinds.paper.marks import BIN, Floats, is_scan, name_mark, to_steps
-from exemplar.kinds.paper.patterns import LEAST_ODDS
-from exemplar.kinds.paper.sheets import Sheets, to_sheets
-from exemplar.kinds.paper.timeline import timeline
+from exemplar.kinds.paper.marks.align import FAR, Bools, Waves, from_waves, to_waves
+from exemplar.kinds.paper.marks.catalogue import MOST_READINGS, Catalogue
+from exemplar.kinds.paper.marks.differences import MOVED_BINS
+from exemplar.kinds.paper.marks.overlay import APART, Overlay, Patterns, overlay
+from exemplar.kinds.paper.marks.patterns import LEAST_ODDS
+from exemplar.kinds.paper.marks.sheets import Sheets, to_sheets
 from exemplar.records import Exhibit, Measurement
 
 MOST_TIMELINES = 3

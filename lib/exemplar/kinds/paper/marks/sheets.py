@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.kinds.paper.align import Bools, Ints, Waves, squared_gaps, to_waves
 from exemplar.kinds.paper.marks import BIN, Floats, is_scan
+from exemplar.kinds.paper.marks.align import Bools, Ints, Waves, squared_gaps, to_waves
 from exemplar.records import Features
 
 MOST_MARKS = 8  # of a scan; the weaker are mostly harmonics, which would count the same evidence many times

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.kinds.paper.align import Ints
-from exemplar.kinds.paper.evidence import (
+from exemplar.kinds.paper.marks import Floats
+from exemplar.kinds.paper.marks.align import Ints
+from exemplar.kinds.paper.marks.overlay import (
     INSTRUMENT_ERROR,
     TURN_COST,
     Noise,
@@ -13,8 +14,7 @@ from exemplar.kinds.paper.evidence import (
     fabric_density,
     unseen_share,
 )
-from exemplar.kinds.paper.marks import Floats
-from exemplar.kinds.paper.sheets import Sheets
+from exemplar.kinds.paper.marks.sheets import Sheets
 
 SHORTLIST = 64
 VOTE_REACH = 3.5  # standard deviations; generous, because shrinkage moves all the marks of a sheet together

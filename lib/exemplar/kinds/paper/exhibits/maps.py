@@ -8,10 +8,10 @@ import numpy as np
 
 from exemplar.kinds.base import Lookup, PointIndex
 from exemplar.kinds.charts import NEUTRAL, QUESTIONED, REFERENCE, SERIES
-from exemplar.kinds.paper.align import from_waves, to_waves
-from exemplar.kinds.paper.catalogue import Catalogue
-from exemplar.kinds.paper.lookup import asked_marks
+from exemplar.kinds.paper.lookup.query import asked_marks
 from exemplar.kinds.paper.marks import BIN, Floats, to_points, to_steps
+from exemplar.kinds.paper.marks.align import from_waves, to_waves
+from exemplar.kinds.paper.marks.catalogue import Catalogue
 from exemplar.options import Settings
 from exemplar.records import SEED, Exhibit, Measurement
 

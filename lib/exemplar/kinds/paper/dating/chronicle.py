@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from exemplar.kinds.base import Examination
-from exemplar.kinds.paper.align import Bools, Ints
-from exemplar.kinds.paper.catalogue import Catalogue
-from exemplar.kinds.paper.differences import could_be_alike, differ
-from exemplar.kinds.paper.evidence import Patterns
-from exemplar.kinds.paper.sheets import to_sheets
-from exemplar.kinds.paper.weighing import Limits, weigh
-from exemplar.kinds.paper.windows import Dating, History, Part, Standing, fitting_parts, judge
+from exemplar.kinds.paper.dating.windows import Dating, History, Part, Standing, fitting_parts, judge
+from exemplar.kinds.paper.marks.align import Bools, Ints
+from exemplar.kinds.paper.marks.catalogue import Catalogue
+from exemplar.kinds.paper.marks.differences import could_be_alike, differ
+from exemplar.kinds.paper.marks.overlay import Patterns
+from exemplar.kinds.paper.marks.sheets import to_sheets
+from exemplar.kinds.paper.marks.weighing import Limits, weigh
 from exemplar.kinds.paper.wording import MOST_NAMED, listed, spelled
 from exemplar.records import Finding, Measurement, Source
 

@@ -6,13 +6,13 @@ from itertools import groupby
 import numpy as np
 import polars as pl
 
-from exemplar.kinds.paper.catalogue import Catalogue, Learner
-from exemplar.kinds.paper.evidence import overlay, relative_score
 from exemplar.kinds.paper.marks import is_scan
-from exemplar.kinds.paper.outliers import screen
-from exemplar.kinds.paper.patterns import STRAY_SCORE
-from exemplar.kinds.paper.sheets import to_sheets
-from exemplar.kinds.paper.weighing import Limits, weigh
+from exemplar.kinds.paper.marks.catalogue import Catalogue, Learner
+from exemplar.kinds.paper.marks.overlay import overlay, relative_score
+from exemplar.kinds.paper.marks.patterns import STRAY_SCORE
+from exemplar.kinds.paper.marks.sheets import to_sheets
+from exemplar.kinds.paper.marks.weighing import Limits, weigh
+from exemplar.kinds.paper.review.outliers import screen
 from exemplar.kinds.paper.wording import counted, listed
 from exemplar.records import Exhibit, Flag, Measurement, References
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from exemplar.kinds.paper.align import Bools, Ints, agreement, both_faces, squared_gaps
-from exemplar.kinds.paper.evidence import REACH, Patterns, chances, radii
 from exemplar.kinds.paper.marks import Floats
+from exemplar.kinds.paper.marks.align import Bools, Ints, agreement, both_faces, squared_gaps
+from exemplar.kinds.paper.marks.overlay import REACH, Patterns, chances, radii
 
 DRIFT = 0.003  # of a mark's frequency between lots made on one fabric, as shrinkage varies
 MOVED = 2.5  # extra evidence from two unpaired marks within a few bins, which is how a similar fabric differs

@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from exemplar.kinds.paper.align import Bools, Ints
-from exemplar.kinds.paper.catalogue import Catalogue
-from exemplar.kinds.paper.evidence import Overlay, overlay, relative_score
 from exemplar.kinds.paper.marks import Floats
-from exemplar.kinds.paper.search import SHORTLIST
-from exemplar.kinds.paper.sheets import Sheets
+from exemplar.kinds.paper.marks.align import Bools, Ints
+from exemplar.kinds.paper.marks.catalogue import Catalogue
+from exemplar.kinds.paper.marks.overlay import Overlay, overlay, relative_score
+from exemplar.kinds.paper.marks.search import SHORTLIST
+from exemplar.kinds.paper.marks.sheets import Sheets
 from exemplar.learning.calibration import softmax
 from exemplar.records import Model
 

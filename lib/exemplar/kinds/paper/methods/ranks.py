@@ -8,11 +8,11 @@ import numpy as np
 
 from exemplar.errors import InputError
 from exemplar.kinds.base import Method
-from exemplar.kinds.paper.catalogue import Catalogue, Learner
-from exemplar.kinds.paper.lattice import set_limits, to_finding
 from exemplar.kinds.paper.marks import Floats, is_scan
-from exemplar.kinds.paper.sheets import to_sheets
-from exemplar.kinds.paper.weighing import Limits, weigh
+from exemplar.kinds.paper.marks.catalogue import Catalogue, Learner
+from exemplar.kinds.paper.marks.sheets import to_sheets
+from exemplar.kinds.paper.marks.weighing import Limits, weigh
+from exemplar.kinds.paper.methods.lattice import set_limits, to_finding
 from exemplar.learning.calibration import Calibration, Scores
 from exemplar.options import Settings
 from exemplar.records import Finding, Measurement, Model, Progress, References

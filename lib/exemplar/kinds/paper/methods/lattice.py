@@ -7,12 +7,12 @@ import numpy as np
 
 from exemplar.errors import InputError
 from exemplar.kinds.base import Method
-from exemplar.kinds.paper.catalogue import Catalogue, Learner
-from exemplar.kinds.paper.evidence import overlay
-from exemplar.kinds.paper.patterns import stack
-from exemplar.kinds.paper.search import SHORTLIST
-from exemplar.kinds.paper.sheets import to_sheets
-from exemplar.kinds.paper.weighing import Limits, Weighing, weigh, weigh_laid
+from exemplar.kinds.paper.marks.catalogue import Catalogue, Learner
+from exemplar.kinds.paper.marks.overlay import overlay
+from exemplar.kinds.paper.marks.patterns import stack
+from exemplar.kinds.paper.marks.search import SHORTLIST
+from exemplar.kinds.paper.marks.sheets import to_sheets
+from exemplar.kinds.paper.marks.weighing import Limits, Weighing, weigh, weigh_laid
 from exemplar.kinds.paper.wording import counted, listed
 from exemplar.learning.calibration import FEWEST_TRIALS, fit_sharpness
 from exemplar.options import Settings
@@ -50,7 +50,7 @@ class Lattice(Method):
         ]
 
     def study(self, references: References, settings: Settings, progress: Progress) -> list[Exhibit]:
-        from exemplar.kinds.paper.maps import pattern_map
+        from exemplar.kinds.paper.exhibits.maps import pattern_map
 
         return [pattern_map(Learner(references.select()).catalogue(progress))]
 

@@ -1,0 +1,1 @@
+"""What a shortlist of lots says about time."""

@@ -1,0 +1,1 @@
+"""Simulated fabrics, readings and the example mill."""

@@ -1,0 +1,1 @@
+"""Charts and tables of marks and of lots in time."""

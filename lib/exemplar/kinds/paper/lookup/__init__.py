@@ -1,0 +1,1 @@
+"""Find the lots that show a typed mark."""

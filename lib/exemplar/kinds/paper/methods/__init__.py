@@ -1,0 +1,1 @@
+"""Ways to score a sheet against each lot: the default, and those of the published study."""

@@ -1,0 +1,1 @@
+"""Doubts for the curator."""
