@@ -4,6 +4,9 @@ Within this package a mark is a complex number, x + iy. A mark and its negative 
 conjugate is the mirror image. Sets of unequal size are padded with NaN.
 """
 
+from dataclasses import dataclass
+from typing import Any, Self
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,6 +17,17 @@ Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 
 FAR = 1e9  # the squared distance to padding
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Arrays that share their first axis."""
+
+    def __len__(self) -> int:
+        return len(next(iter(vars(self).values())))
+
+    def __getitem__(self, rows: Any) -> Self:
+        return type(self)(**{name: values[rows] for name, values in vars(self).items()})
 
 
 def to_waves(points: Floats) -> Waves:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exemplar.kinds.paper.marks import BIN, Floats, is_scan
-from exemplar.kinds.paper.marks.align import Bools, Ints, Waves, squared_gaps, to_waves
+from exemplar.kinds.paper.marks.align import Bools, Ints, Rows, Waves, squared_gaps, to_waves
 from exemplar.records import Features
 
 MOST_MARKS = 8  # of a scan; the weaker are mostly harmonics, which would count the same evidence many times
@@ -16,17 +16,6 @@ STRONG_MARKS = 5
 SENSOR_BAND = (36.0, 128.0)  # bins: steps from 3.5 to 1 mm
 NEIGHBOURS = 1.6  # bins: a sensor lists one peak twice when it straddles two bins
 STEP_ROUNDING_MM = 0.003  # the standard error of a step printed to two decimals
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Arrays that share their first axis."""
-
-    def __len__(self) -> int:
-        return len(next(iter(vars(self).values())))
-
-    def __getitem__(self, rows: Any) -> Self:
-        return type(self)(**{name: values[rows] for name, values in vars(self).items()})
 
 
 @dataclass(frozen=True)
