@@ -1,10 +1,13 @@
+import math
+
 import pytest
 
 import exemplar
-from exemplar.errors import ConflictError, InputError, NotAllowedError
+from exemplar.errors import ConflictError, InputError, NotAllowedError, UnstatedError
 from exemplar.kinds import load_kind
-from exemplar.lab.library import browsing
+from exemplar.lab.library import browsing, curating, describing, reviewing
 from exemplar.lab.references import StoredReferences
+from exemplar.records import Flag
 
 AWKWARD = [
     "![x](http://127.0.0.1:9/x)",
@@ -36,7 +39,11 @@ def test_retiring_and_restoring_reach_the_look_up_and_keep_the_past(lots):
 
 
 def test_merging_renaming_and_redating(lots, lots_table):
-    exemplar.merge(lots, "lots", ["B"], "A")
+    with pytest.raises(UnstatedError, match="A has 2020-01-10; B has 2021-01-10") as asked:
+        exemplar.merge(lots, "lots", ["B"], "a")
+    assert (asked.value.column, asked.value.choices) == ("date", ("2020-01-10", "2021-01-10"))
+    exemplar.merge(lots, "lots", ["B"], "a", columns={"date": "2020-01-10"})
+    assert "B: date from '2021-01-10' to '2020-01-10'" in exemplar.history(lots, "lots").rows[0].summary
     assert found(lots) == [("A", "2020-01-10")]
     assert exemplar.add(lots, "lots", lots_table).added == 0
     exemplar.merge(lots, "lots", ["A"], "AB")
@@ -101,3 +108,80 @@ def test_roles_are_enforced_in_the_library(lots, home, sheet, tmp_path):
     for attempt in refused:
         with pytest.raises(NotAllowedError):
             attempt()
+
+
+def test_a_change_to_another_record_in_mid_edit_is_no_conflict(lots, monkeypatch):
+    revise = curating.revise
+
+    def overtaken(*arguments, **named):
+        monkeypatch.undo()
+        exemplar.retire(lots, "lots", [2])
+        revise(*arguments, **named)
+
+    monkeypatch.setattr(curating, "revise", overtaken)
+    exemplar.edit(lots, "lots", {1: {"side": "top"}}, seen=1)
+    assert [entry.action for entry in exemplar.history(lots, "lots").rows] == ["edit", "retire", "add"]
+
+
+def test_a_retired_reference_keeps_the_reason_until_it_is_restored(lots):
+    exemplar.retire(lots, "lots", iter([1]), reason="torn")
+    assert exemplar.references(lots, "lots", retired=True).rows[0].columns["why_retired"] == "torn"
+    exemplar.reinstate(lots, "lots", [1])
+    assert "why_retired" not in exemplar.references(lots, "lots").rows[0].columns
+
+
+def test_a_label_in_other_letter_case_joins_its_source(lots):
+    exemplar.edit(lots, "lots", {1: {"label": "b"}, 2: {"label": "Ré"}, 3: {"label": "RE\u0301"}})
+    assert [(s.label, n) for s, n in exemplar.sources(lots, "lots").rows] == [("A", 1), ("B", 5), ("C", 4), ("Ré", 2)]
+    with pytest.raises(InputError, match="rename"):
+        exemplar.edit(lots, "lots", {4: {"label": "a"}})
+    exemplar.merge(lots, "lots", ["A"], "a")
+    assert browsing.labels(lots, "lots") == ["B", "C", "Ré", "a"]
+
+
+@pytest.mark.parametrize("exclude", ["the blue end", "0-100000"])
+def test_defaults_that_would_break_an_examination_are_refused(lab, write, exclude):
+    bands = range(400, 520, 5)
+    rows = [
+        f"S{n % 3}," + ",".join(f"{0.5 + 0.3 * math.sin(x / (9 + n % 3) + n / 50):.4f}" for x in bands)
+        for n in range(12)
+    ]
+    table = write("spectra.csv", "\n".join(["label," + ",".join(f"{x} nm" for x in bands), *rows]))
+    exemplar.add(lab, "woods", table, kind="spectrum", columns={"quantity": "reflectance"})
+    with pytest.raises(InputError):
+        exemplar.configure(lab, "woods", {"exclude": exclude})
+    assert lab.collection("woods").revision == 1
+    exemplar.configure(lab, "woods", {"exclude": "400-410"})
+    assert "400-410" in lab.collection("woods").settings.values()
+
+
+def test_a_dismissed_flag_stays_dismissed_until_its_reference_changes(lots, monkeypatch):
+    flags = [Flag("It lies 3.1 bins off.", (1,), retire=True), Flag("It is a copy.", (1,)), Flag("Whose is it?", (2,))]
+    monkeypatch.setattr(type(load_kind("paper")), "review", lambda kind, references: (flags, []))
+    reviewing.dismiss(lots, "lots", flags[0], seen=1)
+    exemplar.accept(lots, "lots", flags[2], label="c", seen=1)
+    assert browsing.by_id(lots, "lots", [2])[0].label == "C"
+    assert reviewing.open_flags(lots, "lots", flags, 1) == [flags[1]]
+    flags[0] = Flag("It lies 2.9 bins off.", (1,), retire=True)
+    assert exemplar.review(lots, "lots").dismissed == [flags[0]]
+    exemplar.edit(lots, "lots", {1: {"label": "B"}})
+    assert exemplar.review(lots, "lots").flags == flags
+    assert exemplar.check(lots) == []
+
+
+def test_a_renamed_or_retired_collection_still_serves_its_findings(lots, sheet):
+    exemplar.save_to_case(lots, "1", exemplar.identify(lots, "lots", sheet))
+    renamed = describing.describe_collection(lots, "lots", name="Mill", note="From the mill.", seen=0)
+    assert (renamed.name, renamed.note, renamed.revision) == ("Mill", "From the mill.", 1)
+    with pytest.raises(ConflictError):
+        describing.describe_collection(lots, "Mill", note="Other words.", seen=0)
+    with pytest.raises(InputError, match="taken"):
+        describing.describe_collection(lots, "lee2025", name="LOTS")
+    describing.retire_collection(lots, "Mill", reason="superseded")
+    assert [each.name for each in lots.collections()] == ["lee2025"]
+    assert exemplar.reproduce(lots, "1", 1).agrees
+    for use in (lambda: exemplar.retire(lots, "Mill", [1]), lambda: found(lots)):
+        with pytest.raises(InputError, match="is retired"):
+            use()
+    describing.reinstate_collection(lots, "Mill")
+    assert (found(lots), exemplar.check(lots)) == ([("B", "2021-01-10")], [])

@@ -79,10 +79,11 @@ class Lab:
             add(founder, BUNDLED, [ROOT / "db" / f"{BUNDLED}.csv"], kind="paper", note=credit)
         self._ready = True
 
-    def collections(self) -> list[Collection]:
+    def collections(self, *, retired: bool = False) -> list[Collection]:
+        """Those in use, or the retired ones."""
         self.require("examiner")
         with self.database.connect() as connection:
-            return collections.every(connection)
+            return [each for each in collections.every(connection) if each.retired == retired]
 
     def collection(self, name: str, revision: int | None = None) -> Collection:
         """A collection as it is now, or as it was at a revision."""

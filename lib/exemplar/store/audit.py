@@ -16,6 +16,7 @@ LOGS = {
     "validations": "[collection::TEXT, revision::TEXT, key, data]",
     "case_events": "[number, action, data]",
     "roles": "[name, data]",
+    "lab_records": "[topic, key, data]",
 }
 # What each revision wrote, and which earlier rows it ended.
 REVISION_ROWS = """

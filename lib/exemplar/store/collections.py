@@ -1,12 +1,13 @@
 """Collections, their sources, and the revisions that change them."""
 
 import json
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from exemplar.errors import ConflictError
+from exemplar.errors import ConflictError, InputError
 from exemplar.records import Source
 from exemplar.store import audit
 from exemplar.store.database import Connection, Database
@@ -29,18 +30,56 @@ class Collection:
     indexed: str = ""
     sources: int = 0
     measurements: int = 0
+    former_names: tuple[str, ...] = ()
+    retired: bool = False
+    edition: int = 0  # counts changes to its name, note and retirement
+
+    def require_in_use(self) -> None:
+        if self.retired:
+            raise InputError(f"the collection {self.name} is retired; a curator can restore it in the library")
+
+
+class StaleError(ConflictError):
+    """The collection changed between reading it and writing to it. The work can be done again."""
 
 
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=lambda array: array.tolist()).encode
 
 
 def every(connection: Connection) -> list[Collection]:
-    rows = connection.execute("FROM collections ORDER BY id").fetchall()
-    return [Collection(*row[:5], json.loads(row[5]), *row[6:]) for row in rows]  # type: ignore[call-arg]
+    """Retired ones too."""
+    result = connection.execute("FROM collections ORDER BY id")
+    names = [column[0] for column in result.description]
+    rows = (dict(zip(names, row, strict=True)) for row in result.fetchall())
+    return [
+        Collection(
+            **row | {"settings": json.loads(row["settings"]), "former_names": tuple(json.loads(row["former_names"]))}
+        )
+        for row in rows
+    ]
+
+
+def named(among: Iterable[Collection], name: str) -> Collection | None:
+    """The one that has, or once had, this name."""
+    wanted = folded(name)
+    return next((each for each in among if wanted in map(folded, (each.name, *each.former_names))), None)
 
 
 def find(connection: Connection, name: str) -> Collection | None:
-    return next((each for each in every(connection) if each.name.casefold() == name.strip().casefold()), None)
+    return named(every(connection), name)
+
+
+def folded(name: str) -> str:
+    """Equal for names that differ only in letter case, or in how their accents are encoded."""
+    return unicodedata.normalize("NFC", name.strip().casefold())
+
+
+def describe(connection: Connection, changed: Collection) -> None:
+    """Store its name, note and retirement."""
+    connection.execute(
+        "UPDATE collections SET name = ?, former_names = ?, note = ?, retired = ?, edition = edition + 1 WHERE id = ?",
+        [changed.name, to_json(changed.former_names), changed.note, changed.retired, changed.id],
+    )
 
 
 def at_revision(connection: Connection, collection: Collection, revision: int) -> Collection:
@@ -59,12 +98,13 @@ def revising(database: Database, seen: Collection, actor: str, action: str, summ
     """One transaction that makes the next revision, provided that nobody has made it since `seen` was read."""
     with database.transaction() as connection:
         stored = find(connection, seen.name)
-        if (stored.revision if stored else 0) != seen.revision:
-            raise ConflictError(f"someone else has just changed the collection {seen.name}; try again")
+        if ((stored.revision, stored.edition) if stored else (0, 0)) != (seen.revision, seen.edition):
+            raise StaleError(f"someone else has just changed the collection {seen.name}; try again")
+        seen.require_in_use()
         if stored is None:
             seen = replace(seen, id=max((each.id for each in every(connection)), default=0) + 1)
             connection.execute(
-                "INSERT INTO collections VALUES (?, ?, ?, 0, '', '{}', '', ?, 0, 0)",
+                "INSERT INTO collections VALUES (?, ?, ?, 0, '', '{}', '', ?, 0, 0, '[]', false, 0)",
                 [seen.id, seen.name, seen.kind, seen.indexed],
             )
         made = replace(seen, revision=seen.revision + 1)

@@ -4,38 +4,63 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from exemplar.errors import ExemplarError, InputError
 from exemplar.records import File
 from exemplar.store.database import Connection
 
 SHA256 = re.compile("[0-9a-f]{64}")
+WINDOWS_DEVICE = re.compile(r"(con(in\$|out\$)?|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
+SHARING_ATTEMPTS, SHARING_PAUSE_SECONDS = 100, 0.02
+
+Value = TypeVar("Value")
 
 
 @contextmanager
-def replacing(path: Path, *, durable: bool = True) -> Iterator[Path]:
-    """A path to write to, which becomes `path` only once it is whole."""
-    partial = path.with_name(f".{os.urandom(8).hex()}.partial")
+def writing(path: Path) -> Iterator[None]:
+    """Say in the user's words that a disk is full or a folder is read-only."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield partial
-        if durable:
-            with partial.open("r+b") as stream:
-                os.fsync(stream.fileno())
-        partial.replace(path)
+        yield
     except OSError as error:
         raise ExemplarError(f"{path} could not be written: {error.strerror or error}") from error
-    finally:
-        if partial.exists():
-            partial.unlink()
+
+
+@contextmanager
+def replacing(path: Path, *, durable: bool = True, via: Path | None = None) -> Iterator[Path]:
+    """A path to write to, which becomes `path` only once it is whole. It lies beside it, or in the folder `via`."""
+    partial = (via or path.parent) / f".exemplar-{os.urandom(8).hex()}.partial"
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield partial
+            if durable:
+                with partial.open("r+b") as stream:
+                    os.fsync(stream.fileno())
+            patiently(lambda: partial.replace(path))
+        finally:
+            if partial.exists():
+                partial.unlink()
+
+
+def patiently(action: Callable[[], Value]) -> Value:
+    """Windows refuses to replace a file while it is being read, and to open one while it is being replaced."""
+    for _ in range(SHARING_ATTEMPTS):
+        try:
+            return action()
+        except PermissionError:
+            time.sleep(SHARING_PAUSE_SECONDS)
+    return action()
 
 
 def safe_name(name: str) -> str:
     """Users' text as one file name on any system."""
-    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).encode()[-200:].decode(errors="ignore").strip(". ") or "_"
+    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).encode()[-200:].decode(errors="ignore").strip(". ") or "_"
+    return f"_{name}" if WINDOWS_DEVICE.match(name) else name
 
 
 def cite(files: Mapping[str, File]) -> dict[str, dict[str, str]]:

@@ -1,14 +1,15 @@
 """An administrator's work: roles, backups and the integrity check."""
 
-import io
 import shutil
 from pathlib import Path
 
 from exemplar.errors import InputError
+from exemplar.lab.admin.fonts import add_font as add_font
+from exemplar.lab.admin.fonts import font_faults
 from exemplar.lab.home import ROLES, Lab, Scratch, User
 from exemplar.records import Progress, quiet
 from exemplar.store import audit, files, logs
-from exemplar.store.backups import FONTS, read_backup, write_backup
+from exemplar.store.backups import read_backup, write_backup
 
 
 def signed_in(name: str, home: str | Path | None = None) -> Lab:
@@ -39,23 +40,10 @@ def set_role(lab: Lab, name: str, role: str) -> None:
         audit.record(lab.database, lab.user.name, "role", name, role)
 
 
-def add_font(lab: Lab, name: str, content: bytes) -> None:
-    """Keep a font for reports."""
-    from PIL import ImageFont
-
-    lab.require("admin")
-    try:
-        ImageFont.truetype(io.BytesIO(content))
-    except OSError:
-        raise InputError("this is not a TrueType or OpenType font", name) from None
-    with files.replacing(lab.home / FONTS / files.safe_name(name)) as partial:
-        partial.write_bytes(content)
-
-
 def check(lab: Lab, *, progress: Progress = quiet) -> list[str]:
     """Every stored file, audit entry and record that is not as it was written. Empty when all is sound."""
     lab.require("admin")
-    faults = audit.faults(lab.database)
+    faults = audit.faults(lab.database) + font_faults(lab)
     with lab.database.connect() as connection:
         hashes = files.registered(connection)
     for done, sha256 in enumerate(hashes):

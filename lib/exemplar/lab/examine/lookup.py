@@ -38,6 +38,7 @@ def _index(lab: Lab, name: str) -> Iterator[StoredPoints]:
             if index := lab.database.memo.get(key := (StoredPoints, name)):
                 index.hold()
             collection = index.collection if index else lab.collection(name)
+            collection.require_in_use()
             kind = load_kind(collection.kind)
             if "lookup" not in kind.tasks:
                 raise InputError(
