@@ -12,10 +12,10 @@ from exemplar.kinds.paper.example.simulate import simulate_fabric, simulate_read
 from exemplar.kinds.paper.marks import BIN
 from exemplar.kinds.paper.marks.align import from_waves
 from exemplar.kinds.paper.scans.simulate import write_document, write_scan
-from exemplar.kinds.rock.simulation import Bed, simulate_rock
+from exemplar.kinds.rock.example.simulate import Bed, simulate_rock
 from exemplar.kinds.signature.simulate import imitated, signed, slip
 from exemplar.kinds.spectrum.example import WAVELENGTHS, simulate
-from exemplar.kinds.wood.simulate import Anatomy, section
+from exemplar.kinds.wood.example.simulate import Anatomy, section
 
 
 def write_readings(path: Path, lots: int, each: int, seed: int, *, questioned: int = 0) -> list[tuple[float, float]]:

@@ -19,9 +19,9 @@ from PIL import Image
 from skimage.feature import graycomatrix, graycoprops
 from skimage.filters import gabor_kernel
 
-from exemplar.kinds.rock.gabor import FREQUENCIES, LEVELS, ORIENTATIONS, TILES, gabor_features
+from exemplar.kinds.rock.example.simulate import Bed, simulate_rock
 from exemplar.kinds.rock.kind import Rock
-from exemplar.kinds.rock.simulation import Bed, simulate_rock
+from exemplar.kinds.rock.methods.gabor import FREQUENCIES, LEVELS, ORIENTATIONS, TILES, gabor_features
 from exemplar.learning import weights
 from exemplar.learning.splits import folds
 from exemplar.options import settle

@@ -16,10 +16,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageFilter
 
-from exemplar.kinds.wood.finetune import Finetune
-from exemplar.kinds.wood.frozen import Frozen
+from exemplar.kinds.wood.example.simulate import Anatomy, section
 from exemplar.kinds.wood.kind import Wood
-from exemplar.kinds.wood.simulate import Anatomy, section
+from exemplar.kinds.wood.methods.finetune import Finetune
+from exemplar.kinds.wood.methods.frozen import Frozen
 from exemplar.learning import weights
 from exemplar.learning.splits import folds, specimen_groups
 from exemplar.options import settle

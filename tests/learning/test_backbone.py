@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from exemplar.errors import InputError
+from exemplar.learning import backbone
 from exemplar.learning.backbone import normalise, patch_tokens
 
 torch = pytest.importorskip("torch")
@@ -21,8 +22,10 @@ def network(tmp_path):
     return network
 
 
-def test_tokens_are_those_of_transformers(network, tmp_path):
-    expected = network(normalise(IMAGES), output_hidden_states=True).hidden_states
+@pytest.mark.parametrize("library", [np, torch], ids=["as on a processor", "as on a GPU"])
+def test_tokens_are_those_of_transformers(network, tmp_path, monkeypatch, library):
+    monkeypatch.setattr(backbone, "_device", lambda: (library, "cpu"))
+    expected = network(torch.as_tensor(normalise(IMAGES)), output_hidden_states=True).hidden_states
     tokens = patch_tokens(IMAGES, layers=(2, 1), backbone=str(tmp_path))
     assert tokens.shape == (2, 2, 2, 5, 16)
     for found, layer in zip(tokens, (2, 1), strict=True):

@@ -19,7 +19,7 @@ def require_torch() -> None:
     """Call before importing anything from the `vision` extra."""
     # Threads that spin while they wait make torch three times slower once other work shares the cores.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    if not all(find_spec(module) for module in ("torch", "transformers", "safetensors", "huggingface_hub")):
+    if not all(find_spec(module) for module in ("torch", "transformers")):
         raise ExemplarError(
             "this method needs the vision extra, which is not installed; "
             "install Exemplar again with: pip install '.[vision]'"
@@ -40,7 +40,6 @@ def locate(name: str) -> Path:
                     )
             return folder
 
-    require_torch()
     from huggingface_hub import try_to_load_from_cache
 
     try:

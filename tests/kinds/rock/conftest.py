@@ -6,8 +6,8 @@ import pytest
 
 from exemplar.kinds.base import Examination
 from exemplar.kinds.pictures import to_image
+from exemplar.kinds.rock.example.simulate import BEDS, simulate_rock
 from exemplar.kinds.rock.kind import Rock
-from exemplar.kinds.rock.simulation import BEDS, simulate_rock
 from exemplar.options import settle
 from exemplar.records import File, HeldReferences, Measurement, quiet
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from exemplar.errors import InputError, UnstatedError
 from exemplar.kinds.rock.depths import reference_depth, with_depth
-from exemplar.kinds.rock.pooled import smooth_along
+from exemplar.kinds.rock.methods.pooled import smooth_along
 from exemplar.kinds.rock.well import WHOLE_HOLE, Well, credible, open_hole, pairs_won
 from exemplar.records import File, Measurement
 

@@ -5,7 +5,7 @@ from skimage.feature import graycomatrix, graycoprops
 from skimage.filters import gabor
 
 from exemplar.errors import InputError
-from exemplar.kinds.rock.gabor import FREQUENCIES, ORIENTATIONS, cut_tiles, gabor_features
+from exemplar.kinds.rock.methods.gabor import FREQUENCIES, ORIENTATIONS, cut_tiles, gabor_features
 from exemplar.kinds.rock.surface import Surface
 
 

@@ -9,9 +9,9 @@ import vl_convert
 from scipy import ndimage
 
 from exemplar.errors import InputError
-from exemplar.kinds.rock.exhibits import washout_statement
+from exemplar.kinds.rock.example.simulate import BEDS, Bed, simulate_rock
+from exemplar.kinds.rock.exhibits.finding import washout_statement
 from exemplar.kinds.rock.kind import Rock
-from exemplar.kinds.rock.simulation import BEDS, Bed, simulate_rock
 from exemplar.learning import weights
 from exemplar.learning.storage import load_model, save_model
 from exemplar.readers.logs import Curve, Log
@@ -119,7 +119,7 @@ def test_the_papers_methods_place_a_piece_and_draw_their_study(bench, rng, name)
 
 
 def test_the_papers_methods_import_no_torch():
-    code = "import sys, exemplar.kinds.rock.galvis, exemplar.kinds.rock.exhibits; sys.exit('torch' in sys.modules)"
+    code = "import sys, exemplar.kinds.rock.methods.galvis; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

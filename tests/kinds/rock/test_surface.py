@@ -3,9 +3,9 @@ import pytest
 from scipy import ndimage
 
 from exemplar.errors import InputError
-from exemplar.kinds.rock.simulation import Bed, simulate_rock
+from exemplar.kinds.rock.example.simulate import Bed, simulate_rock
+from exemplar.kinds.rock.methods.views import cut_views
 from exemplar.kinds.rock.surface import find_surface
-from exemplar.kinds.rock.views import cut_views
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from exemplar.kinds.base import Examination
-from exemplar.kinds.wood.frozen import Frozen
 from exemplar.kinds.wood.kind import Wood
+from exemplar.kinds.wood.methods.frozen import Frozen
 from exemplar.learning.storage import load_model, save_model
 from exemplar.records import HeldReferences, Measurement, quiet
 
@@ -21,7 +21,8 @@ TAXA = {"a": {"genus": "Una", "cites": "Appendix II"}, "b": {"genus": "una"}, "c
 def image(species, seed, contrast=0.1, **columns):
     rng = np.random.default_rng([ord(species), seed])
     views = CENTRES[species] + rng.normal(0, 0.5, 40) + rng.normal(0, 1, (3, 40))
-    features = {"views": views, "zooms": np.array([1.25, 0.6, -0.15]), "field": 300, "contrast": contrast}
+    views = views[[0, 0, 0, 1, 2]]
+    features = {"views": views, "zooms": np.array([2.4, 1.8, 1.25, 0.6, -0.15]), "field": 300, "contrast": contrast}
     return Measurement(f"{species}{seed}", columns=columns, features=features, id=100 * ord(species) + seed)
 
 

@@ -6,13 +6,13 @@ from PIL import Image
 
 from exemplar.errors import InputError
 from exemplar.kinds.base import Examination
-from exemplar.kinds.wood.finetune import Finetune, three_way_split
 from exemplar.kinds.wood.kind import Wood
+from exemplar.kinds.wood.methods.finetune import Finetune, three_way_split
 from exemplar.learning.storage import load_model, save_model
 from exemplar.records import HeldReferences, quiet
 
 transformers = pytest.importorskip("transformers")
-training = pytest.importorskip("exemplar.kinds.wood.training")
+training = pytest.importorskip("exemplar.kinds.wood.methods.training")
 
 SMALL = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16, "patch_size": 56}
 SHAPES = {

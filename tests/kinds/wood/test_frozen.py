@@ -8,10 +8,11 @@ import pytest
 from PIL import Image, ImageDraw
 
 from exemplar.kinds.base import Examination
-from exemplar.kinds.wood.example import SPECIES
-from exemplar.kinds.wood.frozen import Frozen
-from exemplar.kinds.wood.kind import Wood, embedding
-from exemplar.kinds.wood.simulate import section
+from exemplar.kinds.wood.example.collection import SPECIES
+from exemplar.kinds.wood.example.simulate import section
+from exemplar.kinds.wood.kind import Wood
+from exemplar.kinds.wood.methods import embedding
+from exemplar.kinds.wood.methods.frozen import Frozen
 from exemplar.learning import weights
 from exemplar.learning.backbone import BACKBONE
 from exemplar.records import HeldReferences, quiet

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from exemplar.errors import InputError
-from exemplar.kinds.wood.example import SPECIES
-from exemplar.kinds.wood.scale import common_band
-from exemplar.kinds.wood.simulate import section
-from exemplar.kinds.wood.views import cut_views, even_out, lay, paint
+from exemplar.kinds.wood.example.collection import SPECIES
+from exemplar.kinds.wood.example.simulate import section
+from exemplar.kinds.wood.methods.scale import common_band
+from exemplar.kinds.wood.methods.views import cut_views, even_out, lay, paint
 from exemplar.records import Measurement
 
 WOOD = section(SPECIES["Annulata", "densa"], np.random.default_rng(0))[:240].astype(np.float32) / 255
@@ -55,11 +55,11 @@ def test_views_are_chosen_by_the_stated_scale():
     def chosen(*arguments, **columns):
         return [views.tolist() for views in band.choices(sized(*arguments, **columns))]
 
-    assert chosen(900, um_per_px="3") == [[1, 2, 3, 4]]
-    assert chosen(900, um_per_px="1.2") == [[0, 1, 2]]
+    assert chosen(900, um_per_px="3") == [[3, 4, 5, 6]]
+    assert chosen(900, um_per_px="1.2") == [[1, 2, 3, 4]]
     assert chosen(900, um_per_px="50") == []
-    assert chosen(360, 900) == [[0, 1, 2]]  # a region keeps its pixels' size
-    assert chosen(360) == [[1, 2], [0, 1, 2]]  # the same field, or a part of one
+    assert chosen(360, 900) == [[1, 2, 3, 4]]  # a region keeps its pixels' size
+    assert chosen(360) == [[3, 4], [1, 2, 3, 4]]  # the same field, or a part of one
 
 
 @pytest.mark.parametrize("shape", [(40, 300), (70, 900)])

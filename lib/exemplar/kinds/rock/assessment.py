@@ -11,7 +11,7 @@ from exemplar.errors import InputError
 from exemplar.kinds.base import Kind, Method
 from exemplar.kinds.charts import NEUTRAL, REFERENCE
 from exemplar.kinds.rock.depths import reference_depth
-from exemplar.kinds.rock.method import DepthMethod
+from exemplar.kinds.rock.methods.base import DepthMethod
 from exemplar.kinds.rock.well import Floats, Well, depth_folds, pairs_won
 from exemplar.kinds.trials import hold_out
 from exemplar.learning.metrics import Z_95, assess_identification, rate, specimen_count

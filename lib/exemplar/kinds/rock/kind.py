@@ -33,10 +33,10 @@ class Rock(ImageKind):
     )
     source_word = "depth"
     methods: ClassVar[Mapping[str, str]] = {
-        "frozen": "exemplar.kinds.rock.pooled:Frozen",
-        "texture": "exemplar.kinds.rock.pooled:Texture",
-        "gabor-threshold": "exemplar.kinds.rock.galvis:GaborThreshold",
-        "gabor-l2": "exemplar.kinds.rock.galvis:GaborL2",
+        "frozen": "exemplar.kinds.rock.methods.pooled:Frozen",
+        "texture": "exemplar.kinds.rock.methods.pooled:Texture",
+        "gabor-threshold": "exemplar.kinds.rock.methods.galvis:GaborThreshold",
+        "gabor-l2": "exemplar.kinds.rock.methods.galvis:GaborL2",
     }
     template = (
         "file,specimen,depth_m,top_m,base_m\n"
@@ -94,12 +94,12 @@ class Rock(ImageKind):
         }
 
     def exhibits(self, examination: Examination, index: int) -> list[Exhibit]:
-        from exemplar.kinds.rock.exhibits import finding_exhibits
+        from exemplar.kinds.rock.exhibits.finding import finding_exhibits
 
         return finding_exhibits(self.method(examination.method), examination, index)
 
     def overview(self, examination: Examination) -> list[Exhibit]:
-        from exemplar.kinds.rock.exhibits import overview_exhibits
+        from exemplar.kinds.rock.exhibits.finding import overview_exhibits
 
         return overview_exhibits(self.method(examination.method), examination)
 
@@ -121,6 +121,6 @@ class Rock(ImageKind):
         return review_well(references.select())
 
     def example(self, folder: Path) -> Example:
-        from exemplar.kinds.rock.simulation import write_example
+        from exemplar.kinds.rock.example.simulate import write_example
 
         return write_example(folder)

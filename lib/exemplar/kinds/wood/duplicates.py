@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.kinds.wood.views import even_out, resize
+from exemplar.kinds.wood.methods.views import even_out, resize
 from exemplar.readers.images import load_image
 from exemplar.records import Measurement
 

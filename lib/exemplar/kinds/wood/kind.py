@@ -12,7 +12,7 @@ from exemplar.options import Option
 from exemplar.records import Exhibit, Features, Finding, Flag, Measurement, References
 
 if TYPE_CHECKING:
-    from exemplar.kinds.wood.method import WoodMethod
+    from exemplar.kinds.wood.methods.base import WoodMethod
 
 SHORTEST_SIDE = 64
 LONGEST_ASPECT = 10
@@ -32,8 +32,8 @@ class Wood(ImageKind):
     )
     source_word = "species"
     methods: ClassVar[Mapping[str, str]] = {
-        "frozen": "exemplar.kinds.wood.frozen:Frozen",
-        "finetune": "exemplar.kinds.wood.finetune:Finetune",
+        "frozen": "exemplar.kinds.wood.methods.frozen:Frozen",
+        "finetune": "exemplar.kinds.wood.methods.finetune:Finetune",
     }
     template = (
         "file,label,specimen,um_per_px,genus,family,trade_name,cites\n"
@@ -78,7 +78,7 @@ class Wood(ImageKind):
         return {"size": np.array(size), "field": np.array(min(levels.shape)), "contrast": np.array(contrast)}
 
     def inspect(self, measurement: Measurement) -> Mapping[str, Any]:
-        from exemplar.kinds.wood.scale import stated_scale
+        from exemplar.kinds.wood.methods.scale import stated_scale
 
         width, height = measurement.features["size"].tolist()
         contrast = round(float(measurement.features["contrast"]), 4)
@@ -91,12 +91,12 @@ class Wood(ImageKind):
         return [with_notes(finding, sources) for finding in self._method(examination).combined(examination)]
 
     def exhibits(self, examination: Examination, index: int) -> list[Exhibit]:
-        from exemplar.kinds.wood.exhibits import finding_exhibits
+        from exemplar.kinds.wood.exhibits.finding import finding_exhibits
 
         return finding_exhibits(self._method(examination), examination, index)
 
     def overview(self, examination: Examination) -> list[Exhibit]:
-        from exemplar.kinds.wood.exhibits import specimen_table
+        from exemplar.kinds.wood.exhibits.finding import specimen_table
 
         return specimen_table(examination.findings)
 
@@ -106,7 +106,7 @@ class Wood(ImageKind):
         return review(references.select())
 
     def example(self, folder: Path) -> Example:
-        from exemplar.kinds.wood.example import write_example
+        from exemplar.kinds.wood.example.collection import write_example
 
         return write_example(folder)
 

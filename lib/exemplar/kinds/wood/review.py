@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from exemplar.kinds.pictures import side_by_side
-from exemplar.kinds.wood.classifier import pooled
 from exemplar.kinds.wood.duplicates import near_duplicates
-from exemplar.kinds.wood.exhibits import picture
-from exemplar.kinds.wood.frozen import Rehearsal, rehearse
-from exemplar.kinds.wood.method import is_blank
+from exemplar.kinds.wood.exhibits.finding import picture
+from exemplar.kinds.wood.methods.base import is_blank
+from exemplar.kinds.wood.methods.classifier import pooled
+from exemplar.kinds.wood.methods.frozen import Rehearsal, rehearse
 from exemplar.records import Exhibit, Flag, Measurement
 
 PAIRS_SHOWN = 6

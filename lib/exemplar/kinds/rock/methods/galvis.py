@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 
 from exemplar.errors import InputError
-from exemplar.kinds.rock.gabor import STATISTICS, TILES, cut_tiles, gabor_features
-from exemplar.kinds.rock.method import DepthMethod
+from exemplar.kinds.rock.methods.base import DepthMethod
+from exemplar.kinds.rock.methods.gabor import STATISTICS, TILES, cut_tiles, gabor_features
 from exemplar.kinds.rock.surface import Surface
 from exemplar.kinds.rock.well import Well, pairs_won
 from exemplar.learning.calibration import Scores, calibrate
@@ -128,7 +128,7 @@ class _Gabor(DepthMethod):
         return np.stack(scores, axis=2).astype(np.float64), y[tested]
 
     def study(self, references: References, settings: Settings, progress: Progress) -> list[Exhibit]:
-        from exemplar.kinds.rock.study import subset_chart, tau_chart
+        from exemplar.kinds.rock.exhibits.study import subset_chart, tau_chart
 
         measurements = references.select()
         _, _, x, y = self.arrange(measurements, settings)

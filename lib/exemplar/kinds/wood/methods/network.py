@@ -62,7 +62,7 @@ def _load(folder: Path, **options: Any) -> PreTrainedModel:
 
 
 def as_input(network: PreTrainedModel, batch: Batch) -> torch.Tensor:
-    return normalise(np.divide(batch, 255, dtype=np.float32)).to(network.device)
+    return torch.as_tensor(normalise(np.divide(batch, 255, dtype=np.float32)), device=network.device)
 
 
 def predict(network: PreTrainedModel, batches: Iterable[Batch]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:

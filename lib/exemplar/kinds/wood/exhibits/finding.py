@@ -8,7 +8,7 @@ from PIL import Image
 
 from exemplar.kinds.base import Examination
 from exemplar.kinds.pictures import heat_overlay, side_by_side, to_image
-from exemplar.kinds.wood.method import WoodMethod, is_blank
+from exemplar.kinds.wood.methods.base import WoodMethod, is_blank
 from exemplar.readers.images import load_image
 from exemplar.records import Exhibit, Finding, Measurement
 

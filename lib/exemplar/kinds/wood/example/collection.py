@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from exemplar.kinds.base import Example
-from exemplar.kinds.wood.simulate import Anatomy, section
+from exemplar.kinds.wood.example.simulate import Anatomy, section
 from exemplar.records import SEED
 
 UM_PER_PX, TREES, IMAGES = 6, 4, 2

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.kinds.wood.views import View, cut_views, lay, paint
+from exemplar.kinds.wood.methods.views import View, cut_views, lay, paint
 from exemplar.learning.backbone import patch_tokens
 from exemplar.readers.images import load_image
 from exemplar.records import Features, Measurement

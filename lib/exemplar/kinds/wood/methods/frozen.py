@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from exemplar.errors import InputError
 from exemplar.kinds.images import BackboneMethod
-from exemplar.kinds.wood.classifier import (
+from exemplar.kinds.wood.methods.base import Scored, WoodMethod, guarded
+from exemplar.kinds.wood.methods.classifier import (
     FOLDS,
     Classifier,
     fit_classifier,
@@ -17,8 +18,7 @@ from exemplar.kinds.wood.classifier import (
     pooled,
     species_rounds,
 )
-from exemplar.kinds.wood.method import Scored, WoodMethod, guarded
-from exemplar.kinds.wood.scale import Band, common_band, own_views, stated_scale
+from exemplar.kinds.wood.methods.scale import Band, common_band, own_views, stated_scale
 from exemplar.learning.calibration import Calibration, Scores, calibrate
 from exemplar.learning.discriminant import Floats, Integers
 from exemplar.learning.splits import folds, specimen_groups
@@ -89,7 +89,7 @@ class Frozen(BackboneMethod, WoodMethod):
 
     def extractor(self, settings: Settings) -> Extractor:
         def run(measurement: Measurement) -> Features:
-            from exemplar.kinds.wood.embedding import embed
+            from exemplar.kinds.wood.methods.embedding import embed
 
             return embed(measurement, settings["backbone"])
 
@@ -136,13 +136,13 @@ class Frozen(BackboneMethod, WoodMethod):
         return scored
 
     def drivers(self, model: Model, measurement: Measurement, source: int, settings: Settings) -> NDArray[Any]:
-        from exemplar.kinds.wood.embedding import pull_map
+        from exemplar.kinds.wood.methods.embedding import pull_map
 
         direction = Classifier.restore(model).direction(source)
         return pull_map(measurement, settings["backbone"], _look(model, measurement).views, direction)
 
     def study(self, references: References, settings: Settings, progress: Progress) -> list[Exhibit]:
-        from exemplar.kinds.wood.charts import closeness_chart
+        from exemplar.kinds.wood.exhibits.charts import closeness_chart
 
         rehearsal = rehearse(references.select(), progress)
         if rehearsal.calibration.close is None:

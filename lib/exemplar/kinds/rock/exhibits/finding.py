@@ -8,9 +8,9 @@ from PIL import Image
 
 from exemplar.kinds.base import Examination, Method
 from exemplar.kinds.pictures import side_by_side, to_image
-from exemplar.kinds.rock.method import DepthMethod, depth_probabilities
+from exemplar.kinds.rock.exhibits.track import HEIGHT, THUMBNAIL, Bars, Track
+from exemplar.kinds.rock.methods.base import DepthMethod, depth_probabilities
 from exemplar.kinds.rock.surface import load_surface
-from exemplar.kinds.rock.track import HEIGHT, THUMBNAIL, Bars, Track
 from exemplar.kinds.rock.well import Floats, Well, name_interval, open_hole
 from exemplar.readers.logs import Log, Top, read_log, read_tops
 from exemplar.records import Exhibit, Measurement

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.linalg import solveh_banded
 
 from exemplar.kinds.images import BackboneMethod
-from exemplar.kinds.rock.method import DepthMethod
+from exemplar.kinds.rock.methods.base import DepthMethod
+from exemplar.kinds.rock.methods.views import backbone_statistics, cut_views, texture_statistics
 from exemplar.kinds.rock.surface import Surface
-from exemplar.kinds.rock.views import backbone_statistics, cut_views, texture_statistics
 from exemplar.kinds.rock.well import Well, depth_folds
 from exemplar.learning import weights
 from exemplar.learning.calibration import FEWEST_TRIALS, Calibration, Scores, calibrate, fit_sharpness, softmax

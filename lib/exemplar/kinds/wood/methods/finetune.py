@@ -13,7 +13,7 @@ from PIL import Image
 
 from exemplar.errors import InputError
 from exemplar.kinds.pictures import to_image
-from exemplar.kinds.wood.method import Scored, WoodMethod, guarded
+from exemplar.kinds.wood.methods.base import Scored, WoodMethod, guarded
 from exemplar.learning.calibration import Calibration, Scores, calibrate
 from exemplar.learning.discriminant import source_means
 from exemplar.learning.splits import Indices, folds, specimen_groups
@@ -57,8 +57,8 @@ class Finetune(WoodMethod):
         training, validation, test = three_way_split(classes, groups)
 
         require_torch()
-        from exemplar.kinds.wood import network as networks
-        from exemplar.kinds.wood.training import batches, train
+        from exemplar.kinds.wood.methods import network as networks
+        from exemplar.kinds.wood.methods.training import batches, train
 
         images = lru_cache(IMAGES_IN_MEMORY)(lambda index: _shrunk(measurements[index]))
         network = networks.pretrained(settings["model"], len(labels))
@@ -94,8 +94,8 @@ class Finetune(WoodMethod):
 
     def score(self, model: Model, questioned: Sequence[Measurement], settings: Settings) -> Scored:
         require_torch()
-        from exemplar.kinds.wood.network import predict, restore
-        from exemplar.kinds.wood.training import batches
+        from exemplar.kinds.wood.methods.network import predict, restore
+        from exemplar.kinds.wood.methods.training import batches
 
         images = batches(lambda index: _shrunk(questioned[index]), np.arange(len(questioned)))
         logits, features = predict(restore(model), images)
@@ -104,12 +104,12 @@ class Finetune(WoodMethod):
 
     def drivers(self, model: Model, measurement: Measurement, source: int, settings: Settings) -> NDArray[Any]:
         require_torch()
-        from exemplar.kinds.wood.network import class_activation, restore
+        from exemplar.kinds.wood.methods.network import class_activation, restore
 
         return class_activation(restore(model), np.asarray(_shrunk(measurement)), source)
 
     def model_exhibits(self, model: Model) -> list[Exhibit]:
-        from exemplar.kinds.wood.charts import loss_curve
+        from exemplar.kinds.wood.exhibits.charts import loss_curve
 
         return [loss_curve(model["history"], model["tested_right"], model["tested"])]
 
@@ -132,7 +132,7 @@ def _limits(scores: Scores, truth: Indices) -> Calibration:
 
 
 def _shrunk(measurement: Measurement) -> Image.Image:
-    from exemplar.kinds.wood.network import SIDE
+    from exemplar.kinds.wood.methods.network import SIDE
 
     return to_image(load_image(measurement, colour=True).pixels).resize((SIDE, SIDE), Image.Resampling.BILINEAR)
 

@@ -10,7 +10,7 @@ from PIL import Image, ImageEnhance, ImageOps
 from transformers import PreTrainedModel
 
 from exemplar.errors import ExemplarError
-from exemplar.kinds.wood.network import Batch, as_input, predict
+from exemplar.kinds.wood.methods.network import Batch, as_input, predict
 from exemplar.learning.splits import Indices
 from exemplar.records import SEED, Progress
 

@@ -1,0 +1,1 @@
+"""Pictures and charts of depth findings and methods."""

@@ -1,0 +1,1 @@
+"""How photographs of rock are described and scored."""

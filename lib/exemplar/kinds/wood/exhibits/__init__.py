@@ -1,0 +1,1 @@
+"""Pictures and charts of wood findings and models."""

@@ -1,0 +1,1 @@
+"""How wood images are described and scored."""
