@@ -7,15 +7,23 @@ import pytest
 
 import exemplar
 from exemplar.cli import main
-from exemplar.cli.parser import COMMANDS, parse
+from exemplar.cli.commands import group
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", group.commands)
 def test_each_command_is_in_the_manual_and_its_example_parses(name):
     assert f"`exemplar {name}" in (DOCS / "command-line.md").read_text()
-    assert callable(parse([name, *shlex.split(COMMANDS[name][3])]).run)
+    group.commands[name].make_context(name, shlex.split(group.commands[name].example))
+
+
+def test_help_shows_the_flags_of_a_kind_and_its_method(capsys):
+    assert main(["identify", "--help"]) == 0
+    assert "--claimed-date DATE" in capsys.readouterr().out
+    assert main(["identify", "--method", "forest", "lee2025", "-h"]) == 0
+    shown = capsys.readouterr().out
+    assert "--claimed-date" in shown and "--smote yes|no" in shown and "kind spectrum" not in shown
 
 
 def test_the_python_examples_run(lots_table, sheet, monkeypatch, tmp_path):
@@ -32,7 +40,7 @@ def test_the_python_examples_run(lots_table, sheet, monkeypatch, tmp_path):
     [
         ("--step 1.60 --angle 132.5", [("H202103", False)]),
         ("--step=1,60 --angle 312.5", [("H202103", False)]),
-        ("--step 1.60 --angle -47.5", [("H202103", False)]),
+        ("--angle -47.5 --step 1.60", [("H202103", False)]),
         ("--step 1.64 --angle 129.8 --rank 3", [("H202304", False), ("H202307", False)]),
         ("--step 1.66 --angle 132.4", [("H202112", False), ("H202206", True)]),
         ("--step 0.80 --angle 45", []),
@@ -89,10 +97,14 @@ def test_a_bad_item_has_its_line_and_the_batch_goes_on(command, lots, sheet, wri
         ("lookup lee2025 --step -1 --angle 1", "at least"),
         ("lookup lee2025 --step nan --angle 1", "a number"),
         ("lookup lee2025 --stpe 1", "no flag --stpe"),
+        ("lookup lee2025 --step --angle 1", "--step needs a value"),
+        ("identify lee2025 x.csv --case", "--case needs a value"),
+        ("identify lee2025 x.csv --dpi 1 --dpi 2", "--dpi is given twice"),
+        ("identify lee2025", "PATH"),
+        ("frobnicate", "frobnicate"),
         ("add new x.csv", "--kind"),
         ("add new x.csv --kind stone", "no kind 'stone'"),
         ("add lee2025 x.csv", "x.csv: there is no such file"),
-        ("verify lee2025 x.png", "cannot verify"),
         ("identify lee2025 x.csv --method magic", "no method 'magic'"),
         ("identify lee2025 x.csv --claimed-date 03/04/2021", "a date such as"),
         ("validate lee2025", "at least two measurements"),

@@ -1,51 +1,79 @@
 """Commands on cases."""
 
-from argparse import Namespace
+import click
 
 import exemplar
-from exemplar.cli.examine import finding_row, show_findings, write_findings
-from exemplar.cli.output import json_lines, progress, progress_done, say, show
-from exemplar.lab.wording import case_row, reproduction_statements
+from exemplar.cli.commands import case_argument, command, limit_option, output_option
+from exemplar.cli.findings import finding_row, show_finding, write_sheet
+from exemplar.cli.output import json_lines, say, show, working
 
 
-def cases(given: Namespace) -> None:
-    found = exemplar.cases(exemplar.Lab(), " ".join(given.words), limit=max(given.limit, 0))
-    show([case_row(each) for each in found.rows], given.json)
+@command("cases", "contract")
+@click.argument("words", metavar="[WORD]...", nargs=-1)
+@limit_option
+def cases(words: list[str], limit: int, as_json: bool) -> None:
+    """List the cases that hold these words."""
+    from exemplar.lab.wording import case_row
+
+    show([case_row(each) for each in exemplar.cases(exemplar.Lab(), " ".join(words), limit=limit).rows], as_json)
 
 
-def case(given: Namespace) -> None:
-    found = exemplar.case(exemplar.Lab(), given.number)
+@command("case", "2027-014")
+@case_argument
+@output_option
+def case(number: str, output: str | None, as_json: bool) -> None:
+    """Show a case's findings."""
+    from exemplar.lab.cases.sheets import finding_rows
+
+    found = exemplar.case(exemplar.Lab(), number)
     for saved in found.findings:
         written = {"description": saved.description, "notes": saved.notes, "withdrawn": saved.withdrawn}
-        if given.json:
+        if as_json:
             json_lines([{"finding": saved.number, **finding_row(saved.finding), **written}])
         else:
             say(f"Finding {saved.number}{' (withdrawn)' * saved.withdrawn}, saved by {saved.actor} at {saved.time}")
-            show_findings([saved.finding], as_json=False)
-    write_findings([saved.finding for saved in found.findings if not saved.withdrawn], given.output)
+            show_finding(saved.finding)
+    if output:
+        write_sheet(finding_rows([saved.finding for saved in found.findings if not saved.withdrawn]), output)
 
 
-def sign_off(given: Namespace) -> None:
-    signed = exemplar.sign_off(exemplar.Lab(), given.number, reviewer=given.reviewer, comment=given.comment)
-    show([case_row(signed)], given.json)
+@command("sign-off", "2027-014")
+@case_argument
+@click.option("--reviewer", default="", help="The second person, if they have no account on this machine.")
+@click.option("--comment", default="")
+def sign_off(number: str, reviewer: str, comment: str, as_json: bool) -> None:
+    """Approve a case as its reviewer."""
+    from exemplar.lab.wording import case_row
+
+    show([case_row(exemplar.sign_off(exemplar.Lab(), number, reviewer=reviewer, comment=comment))], as_json)
 
 
-def reproduce(given: Namespace) -> int:
-    lab, status = exemplar.Lab(), 0
-    every = [saved.number for saved in exemplar.case(lab, given.number).findings]
-    for number in every if given.finding is None else [given.finding]:
-        again = exemplar.reproduce(lab, given.number, number, today=given.today, progress=progress)
-        progress_done()
-        status |= not (again.agrees or given.today)
-        if given.json:
+@command("reproduce", "2027-014 1")
+@case_argument
+@click.argument("finding", type=int, required=False)
+@click.option("--today", is_flag=True, help="Against today's references.")
+def reproduce(number: str, finding: int | None, today: bool, as_json: bool) -> int:
+    """Run a saved finding again, or each of them."""
+    from exemplar.lab.wording import reproduction_statements
+
+    lab, agree = exemplar.Lab(), True
+    for each in [saved.number for saved in exemplar.case(lab, number).findings] if finding is None else [finding]:
+        with working() as progress:
+            again = exemplar.reproduce(lab, number, each, today=today, progress=progress)
+        agree &= again.agrees
+        if as_json:
             outcome = {"agrees": again.agrees, "differences": again.differences, "software": again.software}
-            json_lines([{"finding": number, **outcome, **finding_row(again.finding)}])
+            json_lines([{"finding": each, **outcome, **finding_row(again.finding)}])
         else:
-            say("\n".join([f"Finding {number}:", *reproduction_statements(again, today=given.today), ""]))
-    return status
+            say("\n".join([f"Finding {each}:", *reproduction_statements(again, today=today), ""]))
+    return 0 if agree or today else 1
 
 
-def report(given: Namespace) -> None:
-    path = exemplar.report(exemplar.Lab(), given.number, given.file, progress=progress)
-    progress_done()
-    show([{"report": str(path)}], given.json)
+@command("report", "2027-014 report.pdf")
+@case_argument
+@click.argument("file")
+def report(number: str, file: str, as_json: bool) -> None:
+    """Write a case's report."""
+    with working() as progress:
+        path = exemplar.report(exemplar.Lab(), number, file, progress=progress)
+    show([{"report": str(path)}], as_json)

@@ -2,149 +2,210 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import click
+
 import exemplar
-from exemplar.cli.output import Row, error_row, explain, json_lines, progress, progress_done, say, show, table
-from exemplar.cli.parser import sort_flags
+from exemplar.cli.commands import (
+    amendment_option,
+    collection_argument,
+    command,
+    kind_option,
+    method_option,
+    output_option,
+    paths_argument,
+    set_option,
+)
+from exemplar.cli.findings import figures_row, finding_row, show_finding, show_measured_errors, write_sheet
+from exemplar.cli.flags import KindCommand, Offer, kind_values
+from exemplar.cli.output import Row, error_row, explain, json_lines, say, show, table, working
 from exemplar.errors import InputError, UnstatedError
 from exemplar.kinds import kind_for, load_kind
-from exemplar.records import Finding
+from exemplar.kinds.base import Kind
 
 if TYPE_CHECKING:
     from exemplar.lab.examine.examining import Result
 
+FILING = (
+    click.option("--case", "number", metavar="CASE", help="Save the findings to this case."),
+    click.option("--description", default="", help="Of the item, for the case."),
+    click.option("--notes", default="", help="For the case."),
+    amendment_option,
+    output_option,
+)
 
-def lookup(given: Namespace) -> None:
+
+def filing_options(function: Callable[..., int]) -> Callable[..., int]:
+    for option in reversed(FILING):
+        function = option(function)
+    return function
+
+
+def _reading(kind: Kind) -> Offer:
+    return Offer(kind.columns)
+
+
+def _examining(kind: Kind) -> Offer:
+    return Offer(kind.columns, (*kind.options, *kind.view_options))
+
+
+def _validating(kind: Kind) -> Offer:
+    return Offer(settings=[option for option in kind.options if option.validated])
+
+
+@command("lookup", "lee2025 --step 1.6 --angle 132.5", KindCommand, offer=lambda kind: Offer(settings=kind.query))
+@collection_argument
+def lookup(collection: str, as_json: bool) -> None:
+    """Find the sources near typed values, nearest first."""
     lab = exemplar.Lab()
     with lab.database.connect():  # one visit, not one for each step
-        kind = load_kind(lab.collection(given.collection).kind)
-        found = exemplar.lookup(lab, given.collection, **(sort_flags(given, (), kind.query)[1] if kind.query else {}))
-    show(found.rows, given.json)
-    if not given.json:
+        kind = lab.collection(collection).kind
+        found = exemplar.lookup(lab, collection, **(kind_values(kind).settings if load_kind(kind).query else {}))
+    show(found.rows, as_json)
+    if not as_json:
         say("\n".join(found.statements))
 
 
-def inspect(given: Namespace) -> int:
-    if not given.kind:
+@command("inspect", "a.png --kind paper --dpi 300", KindCommand, offer=_reading)
+@paths_argument
+@kind_option
+@set_option
+def inspect(paths: list[str], kind: str | None, stated: list[str], as_json: bool) -> int:
+    """Show what is measured. Nothing is stored."""
+    if not kind:
         raise InputError("say with --kind what the files are")
-    columns, _ = sort_flags(given, load_kind(given.kind).columns)
-    items = list(exemplar.inspect(exemplar.Lab(), given.paths, kind=given.kind, columns=columns, progress=progress))
-    progress_done()
+    columns = kind_values(kind, stated).columns
+    with working() as progress:
+        items = list(exemplar.inspect(exemplar.Lab(), paths, kind=kind, columns=columns, progress=progress))
     for row in (error_row(item) if isinstance(item, InputError) else item for item in items):
-        if given.json:
+        if as_json:
             json_lines([row])
         elif "error" not in row:
             _show_measured(row)
     return _status(items)
 
 
-def identify(given: Namespace) -> int:
-    return _examine(given, exemplar.identify)
+@command("identify", "lee2025 sheet.csv --claimed-date 2021-05-01", KindCommand, offer=_examining)
+@collection_argument
+@paths_argument
+@method_option
+@set_option
+@filing_options
+def identify(**given: Any) -> int:
+    """Say which source each item came from.
+
+    A PATH is a measurement file, a folder, a ZIP or a table.
+    """
+    return _examine(exemplar.identify, **given)
 
 
-def verify(given: Namespace) -> int:
-    return _examine(given, exemplar.verify, label=given.label)
+@command("verify", "writers will.png --label Kim", KindCommand, offer=_examining)
+@collection_argument
+@paths_argument
+@click.option("--label", help="The claimed source. By default, each item's own label.")
+@method_option
+@set_option
+@filing_options
+def verify(label: str | None, **given: Any) -> int:
+    """Say whether each item came from its claimed source.
+
+    A PATH is a measurement file, a folder, a ZIP or a table.
+    """
+    return _examine(partial(exemplar.verify, label=label), **given)
 
 
-def compare(given: Namespace) -> int:
+@command("compare", "contract.pdf", KindCommand, offer=_reading)
+@paths_argument
+@kind_option
+@click.option("--collection", metavar="COLLECTION", help="References that show how far sources differ.")
+@set_option
+@filing_options
+def compare(
+    paths: list[str], kind: str | None, collection: str | None, stated: list[str], as_json: bool, **filing: Any
+) -> int:
+    """Group items, such as a document's pages, by their source."""
     lab = exemplar.Lab()
-    columns, _ = sort_flags(given, load_kind(kind_for("compare")).columns)
-    result = exemplar.compare(lab, given.paths, columns=columns, progress=progress)
-    progress_done()
-    finding = result.findings[0]
-    errors = iter(result.errors)
+    kind = kind or (lab.collection(collection).kind if collection else kind_for("compare"))
+    columns = kind_values(kind, stated).columns
+    among: dict[str, Any] = {"collection": collection} if collection else {}
+    with working() as progress:
+        result = exemplar.compare(lab, paths, kind=kind, columns=columns, progress=progress, **among)
+    finding, errors = result.findings[0], iter(result.errors)
     pages = zip(finding.details["pages"], result.questioned, strict=True)
     rows = [{**error_row(next(errors)), **row} if "error" in page.columns else row for row, page in pages]
-    show(rows if given.json else finding.details["pages"], given.json)
-    if not given.json:
-        say("\n".join(["", finding.reason, *finding.statements]))
-    _file(lab, given, result)
-    return _status(result)
-
-
-def validate(given: Namespace) -> None:
-    lab = exemplar.Lab()
-    kind = load_kind(lab.collection(given.collection).kind)
-    _, settings = sort_flags(given, (), kind.method(given.method or kind.default_method).options)
-    done = exemplar.validate(
-        lab, given.collection, method=given.method, settings=settings, study=bool(given.pdf), progress=progress
-    )
-    progress_done()
-    if given.json:
-        intervals = {figure.name: figure.interval for figure in done.figures if figure.interval}
-        head = {"method": done.method, "split": done.split, "tested": done.tested, "revision": done.revision}
-        json_lines([head | {figure.name: figure.value for figure in done.figures} | {"intervals": intervals}])
+    if as_json:
+        json_lines(rows)
     else:
-        from exemplar.lab.wording import figure_rows, split_statement
-
-        say(f"{done.method} on {done.collection}, revision {done.revision}. {split_statement(done)}\n")
-        table(figure_rows(done))
-    if given.pdf:
-        exemplar.validation_report(lab, done.collection, done.number, given.pdf)
-
-
-def finding_row(finding: Finding) -> Row:
-    produced = {name: finding.provenance.get(name) for name in ("collection", "revision", "method")}
-    candidates = [asdict(candidate) for candidate in finding.candidates]
-    head = {"item": finding.item, "verdict": finding.verdict, "candidates": candidates, "reason": finding.reason}
-    return {**head, **finding.details, "statements": finding.statements, **produced}
-
-
-def show_findings(answers: Iterable[Finding | InputError], as_json: bool) -> None:
-    from exemplar.lab.wording import candidate_rows
-
-    for answer in answers:
-        row = error_row(answer) if isinstance(answer, InputError) else finding_row(answer)
-        if as_json:
-            json_lines([row])
-        elif isinstance(answer, Finding):
-            say("\n".join([f"{answer.item}: {answer.verdict.upper()}", answer.reason, *answer.statements]))
-            table(candidate_rows(answer))
-            say()
-
-
-def write_findings(answers: Iterable[Finding | InputError], file: str | None) -> None:
-    if file:
-        from exemplar.lab.cases.sheets import finding_rows, to_sheet
-
-        Path(file).write_bytes(to_sheet(finding_rows(answers), file))
-
-
-def _examine(given: Namespace, task: Callable[..., Result], **claim: str | None) -> int:
-    lab = exemplar.Lab()
-    kind = load_kind(lab.collection(given.collection).kind)
-    options = (*kind.options, *kind.view_options, *kind.method(given.method or kind.default_method).options)
-    columns, settings = sort_flags(given, kind.columns, options)
-    result = task(
-        lab,
-        given.collection,
-        given.paths,
-        method=given.method,
-        settings=settings,
-        columns=columns,
-        progress=progress,
-        **claim,
-    )
-    progress_done()
-    show_findings(result, given.json)
-    try:
-        _file(lab, given, result)
-    except UnstatedError as error:  # drawing a case's charts may need a setting
-        raise InputError(explain(error, [option.name for option in options])) from error
+        say("\n".join([*filter(None, [finding.headline, finding.reason, *finding.statements]), ""]))
+        table(finding.details["pages"])
+    _file(lab, result, **filing)
     return _status(result)
 
 
-def _file(lab: exemplar.Lab, given: Namespace, result: Result) -> None:
-    write_findings(result, given.output)
-    if given.case:
-        exemplar.save_to_case(
-            lab, given.case, result, description=given.description, notes=given.notes, amendment=given.amendment
+@command("validate", "lots --method forest", KindCommand, offer=_validating)
+@collection_argument
+@method_option
+@click.option("--pdf", metavar="FILE", help="Also write it, with its charts, to a PDF.")
+def validate(collection: str, method: str | None, pdf: str | None, as_json: bool) -> None:
+    """Measure a method's error."""
+    from exemplar.lab import wording
+
+    lab = exemplar.Lab()
+    settings = kind_values(lab.collection(collection).kind, method=method).settings
+    with working() as progress:
+        done = exemplar.validate(lab, collection, method=method, settings=settings, study=bool(pdf), progress=progress)
+    if as_json:
+        about = {"method": done.method, "split": done.split, "tested": done.tested, "revision": done.revision}
+        json_lines([{"validation": done.number, **about, **figures_row(done.figures)}])
+    else:
+        say(f"Validation {done.number}: {done.method} on {done.collection}, revision {done.revision}.")
+        say(f"{wording.split_statement(done)}\n")
+        table(wording.figure_rows(done))
+    if pdf:
+        exemplar.validation_report(lab, done.collection, done.number, pdf)
+
+
+def _examine(
+    task: Callable[..., Result],
+    collection: str,
+    paths: list[str],
+    method: str | None,
+    stated: list[str],
+    as_json: bool,
+    **filing: Any,
+) -> int:
+    lab = exemplar.Lab()
+    values = kind_values(lab.collection(collection).kind, stated, method)
+    with working() as progress:
+        result = task(
+            lab, collection, paths, method=method, settings=values.settings, columns=values.columns, progress=progress
         )
+    if as_json:
+        json_lines(error_row(each) if isinstance(each, InputError) else finding_row(each) for each in result)
+    else:
+        findings = result.findings
+        for each in result.objects:
+            show_finding(each.finding, [findings[index] for index in each.readings])
+        show_measured_errors([each.finding for each in result.objects])
+        for error in result.errors:
+            error_row(error)
+    try:
+        _file(lab, result, **filing)
+    except UnstatedError as error:  # drawing a case's charts may need a setting
+        raise InputError(explain(error, result.settings())) from error
+    return _status(result)
+
+
+def _file(lab: exemplar.Lab, result: Result, number: str | None, output: str | None, **written: Any) -> None:
+    if output:
+        from exemplar.lab.cases.sheets import finding_rows
+
+        write_sheet(finding_rows(result), output)
+    if number:
+        exemplar.save_to_case(lab, number, result, **written)
 
 
 def _status(answers: Iterable[object]) -> int:

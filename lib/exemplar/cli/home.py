@@ -1,40 +1,62 @@
 """Commands on the home as a whole."""
 
-from argparse import Namespace
+import click
 
 import exemplar
-from exemplar.cli.output import json_lines, progress, progress_done, say, show
+from exemplar.cli.commands import command
+from exemplar.cli.output import json_lines, say, show, working
 
 
-def serve(given: Namespace) -> None:
+@command("serve", "--port 8600")
+@click.option("--port", type=int)
+@click.option("--address", help="To listen on. Any but loopback needs sign-in.")
+@click.option("--no-browser", is_flag=True)
+def serve(port: int | None, address: str | None, no_browser: bool, as_json: bool) -> None:
+    """Open the app."""
     from exemplar.ui.server import serve
 
-    serve(given.port, given.address, not given.no_browser)
+    serve(port, address, not no_browser)
 
 
-def role(given: Namespace) -> None:
+@command("role", "kim@lab.example curator")
+@click.argument("user", required=False)
+@click.argument("role", default="")
+def role(user: str | None, role: str, as_json: bool) -> None:
+    """List the users' roles, or set one.
+
+    ROLE is examiner, curator, admin or none.
+    """
     lab = exemplar.Lab()
-    if given.user:
-        exemplar.set_role(lab, given.user, given.role or "")
-    show([{"user": user, "role": role} for user, role in exemplar.roles(lab).items()], given.json)
+    if user:
+        exemplar.set_role(lab, user, role)
+    show([{"user": name, "role": held} for name, held in exemplar.roles(lab).items()], as_json)
 
 
-def backup(given: Namespace) -> None:
-    path = exemplar.backup(exemplar.Lab(), given.file, progress=progress)
-    progress_done()
-    show([{"backup": str(path), "bytes": path.stat().st_size}], given.json)
+@command("backup", "january.zip")
+@click.argument("file")
+def backup(file: str, as_json: bool) -> None:
+    """Write the whole home to a new file."""
+    with working() as progress:
+        path = exemplar.backup(exemplar.Lab(), file, progress=progress)
+    show([{"backup": str(path), "bytes": path.stat().st_size}], as_json)
 
 
-def restore(given: Namespace) -> None:
-    kept = exemplar.restore(exemplar.Lab(), given.file, force=given.force)
-    show([{"restored": given.file} | ({"earlier_work": str(kept)} if kept else {})], given.json)
+@command("restore", "january.zip")
+@click.argument("file")
+@click.option("--force", is_flag=True, help="Replace the home's work, after a backup of it.")
+def restore(file: str, force: bool, as_json: bool) -> None:
+    """Bring a backup back."""
+    kept = exemplar.restore(exemplar.Lab(), file, force=force)
+    show([{"restored": file} | ({"earlier_work": str(kept)} if kept else {})], as_json)
 
 
-def check(given: Namespace) -> int:
-    faults = exemplar.check(exemplar.Lab(), progress=progress)
-    progress_done()
-    if given.json:
+@command("check")
+def check(as_json: bool) -> int:
+    """Verify the audit trail and every stored file."""
+    with working() as progress:
+        faults = exemplar.check(exemplar.Lab(), progress=progress)
+    if as_json:
         json_lines([{"sound": not faults, "faults": faults}])
     else:
         say("\n".join(faults) or "The audit trail, the records and every stored file are as they were written.")
-    return int(bool(faults))
+    return 1 if faults else 0

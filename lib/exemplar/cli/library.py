@@ -1,15 +1,27 @@
 """Commands on collections."""
 
-from argparse import Namespace
 from dataclasses import asdict
 
+import click
+
 import exemplar
-from exemplar.cli.output import json_lines, progress, progress_done, say, show
-from exemplar.cli.parser import flag, sort_flags
+from exemplar.cli.commands import (
+    collection_argument,
+    command,
+    kind_option,
+    limit_option,
+    method_option,
+    paths_argument,
+    set_option,
+)
+from exemplar.cli.flags import KindCommand, Offer, flag, kind_values, meaning, takes
+from exemplar.cli.output import json_lines, say, show, working
 from exemplar.kinds import load_kind
 
 
-def list_collections(given: Namespace) -> None:
+@command("list")
+def list_collections(as_json: bool) -> None:
+    """List the collections."""
     rows = [
         {
             "collection": each.name,
@@ -20,47 +32,72 @@ def list_collections(given: Namespace) -> None:
         }
         for each in exemplar.Lab().collections()
     ]
-    show(rows, given.json)
+    show(rows, as_json)
 
 
-def add(given: Namespace) -> None:
+@command("add", "lots a.csv --kind paper", KindCommand, offer=lambda kind: Offer((*kind.columns, *kind.source_columns)))
+@collection_argument
+@paths_argument
+@kind_option
+@set_option
+@click.option("--cluster", metavar="ADDRESS", help="Measure on the Dask cluster with this scheduler.")
+def add(
+    collection: str, paths: list[str], kind: str | None, stated: list[str], cluster: str | None, as_json: bool
+) -> None:
+    """Add references, all of them or none.
+
+    A PATH is a measurement file, a folder, a ZIP or a table. A new collection needs --kind.
+    """
     from exemplar.lab.library.importing import target
 
     lab = exemplar.Lab()
-    lab.cluster = given.cluster or lab.cluster
-    kind = load_kind(target(lab, given.collection, given.kind).kind)
-    columns, _ = sort_flags(given, (*kind.columns, *kind.source_columns))
-    done = exemplar.add(lab, given.collection, given.paths, kind=given.kind, columns=columns, progress=progress)
-    progress_done()
-    if given.json:
+    lab.cluster = cluster or lab.cluster
+    columns = kind_values(target(lab, collection, kind).kind, stated).columns
+    with working() as progress:
+        done = exemplar.add(lab, collection, paths, kind=kind, columns=columns, progress=progress)
+    if as_json:
         json_lines([asdict(done)])
     else:
         say("\n".join([f"{done.collection}: added {done.added:,}, duplicates {done.duplicates:,}.", *done.notes]))
 
 
-def example(given: Namespace) -> None:
+@command("example", "paper")
+@click.argument("kind")
+def example(kind: str, as_json: bool) -> None:
+    """Add a kind's simulated example."""
     from exemplar.lab.library.examples import example_name
 
-    made = exemplar.add_example(exemplar.Lab(), given.kind, progress=progress)
-    progress_done()
+    with working() as progress:
+        made = exemplar.add_example(exemplar.Lab(), kind, progress=progress)
     items = {**made.questioned, **made.documents}
-    show([{"collection": example_name(given.kind), "try": k, "path": str(v)} for k, v in items.items()], given.json)
+    show([{"collection": example_name(kind), "try": name, "path": str(path)} for name, path in items.items()], as_json)
 
 
-def export(given: Namespace) -> None:
-    count = exemplar.export(exemplar.Lab(), given.collection, given.folder)
-    show([{"exported": count, "folder": given.folder}], given.json)
+@command("export", "lee2025 out")
+@collection_argument
+@click.argument("folder")
+def export(collection: str, folder: str, as_json: bool) -> None:
+    """Write a folder that add reads back."""
+    show([{"exported": exemplar.export(exemplar.Lab(), collection, folder), "folder": folder}], as_json)
 
 
-def history(given: Namespace) -> None:
-    entries = exemplar.history(exemplar.Lab(), given.collection, limit=max(given.limit, 0)).rows
-    fields = ("number", "time", "actor", "action", "subject", "revision", "summary", *(["hash"] * given.json))
-    show([{name: getattr(entry, name) for name in fields} for entry in entries], given.json)
+@command("history", "lee2025")
+@click.argument("collection", required=False)
+@limit_option
+def history(collection: str | None, limit: int, as_json: bool) -> None:
+    """Show the audit trail, newest first."""
+    entries = exemplar.history(exemplar.Lab(), collection, limit=limit).rows
+    fields = ["number", "time", "actor", "action", "subject", "revision", "summary", *(["hash"] if as_json else [])]
+    show([{name: getattr(entry, name) for name in fields} for entry in entries], as_json)
 
 
-def options(given: Namespace) -> None:
-    kind = load_kind(given.kind)
-    method = given.method or kind.default_method
+@command("options", "paper --method forest")
+@click.argument("name", metavar="KIND")
+@method_option
+def options(name: str, method: str | None, as_json: bool) -> None:
+    """List a kind's methods and flags."""
+    kind = load_kind(name)
+    method = method or kind.default_method
     groups = {
         "add": kind.source_columns,
         "reading files": kind.columns,
@@ -73,13 +110,13 @@ def options(given: Namespace) -> None:
         {
             "flag": flag(option),
             "for": use,
-            "takes": "|".join(map(str, option.choices)) or {"bool": "yes|no"}.get(option.type, option.type),
+            "takes": takes(option),
             "default": option.default,
-            "meaning": f"{option.label}. {option.help}".strip(),
+            "meaning": meaning(option),
         }
         for use, each in groups.items()
         for option in each
     ]
-    if not given.json:
+    if not as_json:
         say(f"Methods: {', '.join(kind.methods)}. The first is the default.\n")
-    show(rows, given.json)
+    show(rows, as_json)

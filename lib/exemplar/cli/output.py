@@ -3,11 +3,12 @@
 import json
 import re
 import sys
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from exemplar.errors import InputError, UnstatedError
-from exemplar.lab.wording import cell_text
+from exemplar.records import Progress, quiet
 
 Row = Mapping[str, Any]
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # in a label they could rewrite the terminal
@@ -43,6 +44,8 @@ def json_lines(rows: Iterable[Row]) -> None:
 def table(rows: Sequence[Row]) -> None:
     from tabulate import tabulate
 
+    from exemplar.lab.wording import cell_text
+
     if rows:
         cells = [{name.replace("_", " "): cell_text(value) for name, value in row.items()} for row in rows]
         say(tabulate(cells, headers="keys", disable_numparse=True))
@@ -52,11 +55,17 @@ def show(rows: Sequence[Row], as_json: bool) -> None:
     (json_lines if as_json else table)(rows)
 
 
-def progress(fraction: float, text: str, point: Mapping[str, float] | None = None) -> None:
-    if sys.stderr.isatty():
-        print(f"\x1b[K{fraction:4.0%} {text[:70]}", end="\r", file=sys.stderr, flush=True)
+@contextmanager
+def working() -> Iterator[Progress]:
+    """Progress on a terminal's last line, which is wiped when the work ends."""
 
+    def report(fraction: float, text: str, point: Mapping[str, float] | None = None) -> None:
+        print(f"\x1b[K{fraction:4.0%} {CONTROLS.sub('', text[:70])}", end="\r", file=sys.stderr, flush=True)
 
-def progress_done() -> None:
-    if sys.stderr.isatty():
+    if not sys.stderr.isatty():
+        yield quiet
+        return
+    try:
+        yield report
+    finally:
         print("\x1b[K", end="", file=sys.stderr, flush=True)

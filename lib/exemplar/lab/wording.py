@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from exemplar.records import Figure, Finding
+from exemplar.records import Figure, Finding, MeasuredError
 
 if TYPE_CHECKING:
     from exemplar.lab.cases.cases import Case
@@ -18,7 +18,7 @@ PROBABILITY_NOTE = (
     "A probability weighs the candidates against each other; it is not the chance that the verdict is right. "
     "A score is the method's own measure of likeness, and only its order matters."
 )
-CHIEF_FIGURES = ("accuracy", "wrong_match", "unknown_match")
+CHIEF_FIGURES = ("accuracy", "wrong_match", "unknown_match", "wrongly_excluded")
 FIGURE_NOTES = {
     "f1": "F1 is 1 where every source's items are given its name and no other items are.",
     "unknown_match": "Leaving the true source out shows what happens to an item whose source the collection lacks.",
@@ -73,6 +73,19 @@ def candidate_rows(finding: Finding) -> list[dict[str, str]]:
     return rows
 
 
+def reading_rows(readings: Sequence[Finding]) -> list[dict[str, str]]:
+    """What each reading of one object says alone."""
+    return [
+        {
+            "Reading": each.item,
+            "Alone": each.verdict,
+            "First candidate": each.candidates[0].label if each.candidates else "",
+            "Checks raised": ", ".join(each.checks),
+        }
+        for each in readings
+    ]
+
+
 def figure_text(figure: Figure) -> tuple[str, str]:
     """Its value and its interval."""
 
@@ -101,10 +114,11 @@ def figure_notes(validation: Validation) -> str:
     return " ".join([shares, "An interval shows how far a figure may be off by chance.", *notes])
 
 
-def error_statement(validation: Validation) -> str:
+def error_statement(error: MeasuredError | Validation) -> str:
     """The chief figures, to stand beside a finding."""
-    said = [f"Measured error of this method. {split_statement(validation)}"]
-    for each in validation.figures:
+    basis = error.basis if isinstance(error, MeasuredError) else split_statement(error)
+    said = [f"Measured error of this method. {basis}"]
+    for each in error.figures:
         if each.name in CHIEF_FIGURES and each.value is not None:
             interval = " (95% interval {:.1%} to {:.1%})".format(*each.interval) if each.interval else ""
             said.append(f"{each.label}: {each.value:.1%}{interval}.")
