@@ -1,4 +1,4 @@
-"""Peaks that do not come from the paper: print, JPEG blocks, straight lines, and patterns in one spot."""
+"""Peaks that do not come from the paper: the scanner, JPEG blocks, print, straight lines, and patterns in one spot."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum, Transform, Wave, transform_mask
 
 RIDGE_BINS = 24
+BANDING_CONTRAST = 0.015  # more than a working scanner's banding; laid lines lit from behind have more
 BLOCK_CONTRAST = 0.015  # more than JPEG's blocks ever show
 HALO_CONTRAST = 0.15  # more than ink leaves beyond the mask's edge
 SHOW_THROUGH_CONTRAST = 0.03  # print that is stronger than this gets masked
@@ -24,7 +25,8 @@ LEAST_COVER = 0.65
 class Artefacts:
     spectrum: Spectrum
     peaks: Wave  # (n, 2): every peak, mark or not
-    block_pixels: tuple[int, int]
+    powers: Wave
+    block_pixels: int
 
     def explain(self, peak: Mark, marks: Sequence[Mark], *, foretold: bool = False) -> str:
         """What else would give this peak, or nothing. `marks` are those found so far, which may have `foretold` it."""
@@ -62,9 +64,40 @@ class Artefacts:
     def _mask(self) -> Transform:
         return transform_mask(self.spectrum.sheet)
 
+    @cached_property
+    def _bands(self) -> list[tuple[int, float, float]]:
+        """The axis, frequency and height of each peak that lies on an axis."""
+        on = self._on_axes(self.peaks, self.powers / self.spectrum.floor_at(self.peaks))
+        faint = np.sqrt(self.powers) < self._most_banding * self.spectrum.gain(self.peaks)
+        rows, axes = np.nonzero(on & faint[:, None])
+        return list(zip(axes, np.abs(self.peaks[rows, axes]), np.sqrt(self.powers[rows]), strict=True))
+
+    @property
+    def _most_banding(self) -> float:
+        return np.inf if self.spectrum.sheet.reflected else BANDING_CONTRAST
+
+    def _on_axes(self, waves: Wave, ratios: Wave) -> NDArray[np.bool_]:
+        """(n, 2): whether each lies on the x axis and on the y axis, as nearly as its place can be told."""
+        spread = np.maximum(4 / np.sqrt(2 * ratios[:, None]), 0.3) / (2 * np.pi * self.spectrum.extent_mm)
+        return np.asarray(np.abs(waves) < spread)[:, ::-1]
+
+    def is_banding(self, peak: Mark, contrast: float) -> bool:
+        """A scanner's faults run exactly with its rows or columns, and paper is never laid so squarely.
+
+        Where ink, clipping or other bands vary a band's strength, fainter peaks lie level with its own.
+        `contrast` is that of the peak's whole cloud.
+        """
+        if contrast < self._most_banding and self._on_axes(peak.wave[None], np.array([peak.ratio])).any():
+            return True
+        height = contrast * float(self.spectrum.gain(peak.wave))
+        return any(
+            height < 0.7 * tall and abs(abs(peak.wave[axis]) - frequency) < 0.7 * self.spectrum.paper.bin[axis]
+            for axis, frequency, tall in self._bands
+        )
+
     def _is_block(self, peak: Mark, marks: Sequence[Mark]) -> bool:
         """The grid of JPEG's blocks, or a faint copy of a stronger mark about one of the grid's peaks."""
-        grid = 1 / (np.array(self.block_pixels) * self.spectrum.sheet.pitch)
+        grid = 1 / (self.block_pixels * self.spectrum.sheet.pitch)
         offsets = [sign * mark.wave for mark in marks if peak.contrast < 0.15 * mark.contrast for sign in (1, -1)]
         places = peak.wave - np.array([(0, 0), *offsets])
         miss = np.abs(places - np.rint(places / grid) * grid) / self.spectrum.paper.bin
@@ -92,7 +125,7 @@ class Artefacts:
         frequency = float(np.hypot(*peak.wave))
         if peak.contrast > SHOW_THROUGH_CONTRAST or not _is_square(peak.wave):
             return False
-        lined = self.spectrum.sheet.inked or not self.spectrum.sheet.backlit
+        lined = self.spectrum.sheet.inked or self.spectrum.sheet.reflected
         for order in range(int(frequency / LINES_PER_MM[1]) + 1, int(frequency / LINES_PER_MM[0]) + 1):
             multiples = [each for each in range(1, order + 8) if each != order and np.gcd(each, order) == 1]
             others = np.outer(multiples, peak.wave / order)

@@ -15,8 +15,7 @@ MIN_STEP = Option(
     "min_step_mm",
     "Smallest step (mm)",
     "float",
-    0.3,
-    "The finest mark to look for. A scan cannot show a step of less than two pixels.",
+    help="The finest mark to look for. Leave it empty to use all that the scan's resolution allows.",
     minimum=0.1,
     maximum=10,
 )

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from exemplar.kinds.charts import AGREE, QUESTIONED, REFERENCE
-from exemplar.kinds.paper.align import Bools
 from exemplar.kinds.paper.marks import to_steps
+from exemplar.kinds.paper.marks.align import Bools
 from exemplar.kinds.paper.scans.likeness import look_for, weigh_pairs
 from exemplar.kinds.paper.scans.measure import survey_scan
 from exemplar.kinds.paper.scans.pictures import draw_spectrum

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from exemplar.kinds.paper.align import Bools, Ints, Waves, both_faces, squared_gaps, to_waves
 from exemplar.kinds.paper.marks import Floats
+from exemplar.kinds.paper.marks.align import Bools, Ints, Waves, both_faces, squared_gaps, to_waves
 from exemplar.records import Features
 
 SHRINKAGE = 0.004  # sheets of one paper differ by a stretch of about this share, which moves all their marks together

@@ -10,17 +10,22 @@ from numpy.typing import NDArray
 
 from exemplar.errors import InputError, UnstatedError
 from exemplar.kinds.paper.scans.columns import SCAN_COLUMNS
-from exemplar.kinds.paper.scans.peaks import faintest_contrast, find_marks
+from exemplar.kinds.paper.scans.peaks import faintest_contrast
 from exemplar.kinds.paper.scans.sheet import Bytes, find_sheet
-from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum, Wave, transform_sheet
+from exemplar.kinds.paper.scans.sifting import Sifted, find_marks
+from exemplar.kinds.paper.scans.spectrum import Spectrum, transform_sheet
 from exemplar.options import settle
 from exemplar.readers.images import Picture, load_levels, region_box
 from exemplar.records import Features, Measurement
 
 PLACEHOLDER_DPI = (72, 96)
-PIXELS_A_STEP = 2.8  # a finer scan is averaged down, but never below this many pixels in the smallest step
-LEAST_SIDE_MM = 15
-LEAST_BARE_MM2 = 150
+FINEST_STEP_MM = 0.1  # real office paper shows no mark finer than 0.18 mm
+PAGE_STEP_MM = 0.18
+MOST_PIXELS = 12e6  # a larger scan is measured down to PAGE_STEP_MM only, four times as fast
+PIXELS_A_STEP = 2.08
+LEAST_SIDE_MM = 8
+LEAST_BARE_MM2 = 100
+JPEG_BLOCK = 16  # pixels; colour is stored in blocks twice as wide as those of grey
 
 
 @dataclass(frozen=True)
@@ -28,33 +33,46 @@ class Survey:
     """All that measuring a scan found."""
 
     pixels: Bytes  # the region, at the resolution that was measured
+    pitch: float  # mm a pixel
     band: tuple[float, float]  # per mm
     spectrum: Spectrum | None  # None where no paper shows
-    marks: list[Mark]
-    unsure: Wave  # (k, 2): peaks that were too weak, or that print could explain
+    found: Sifted
 
 
 def measure(measurement: Measurement) -> Features:
-    """The marks, strongest first.
+    """Wave vectors are per mm, with y up and angles from 0 to 180 degrees. Marks come strongest first.
 
-    "points" are wave vectors per mm with y up and angles from 0 to 180 degrees, and "sigma" is their standard
-    uncertainty. "strength" is the amplitude in percent of the light. "band" is the lowest and highest frequency that
-    the scan could show, and "faintest" the least strength that it could show at even ratios from one to the other.
-    "unsure" are the wave vectors of peaks that may hide a mark, so that its absence there says nothing.
+    points      (n, 2): the marks
+    sigma       (n,): their standard uncertainty
+    strength    (n,): their amplitude, in percent of the light
+    ratio       (n,): their power over the noise around them
+    band        (2,): the lowest and highest frequency that the scan could show
+    faintest    (12,): the least strength that it could show, at even ratios from one to the other
+    unsure      (k, 2): peaks that may hide a mark, so that its absence there says nothing
+    blind       (2,): the same for wave vectors whose x or y is smaller than this, where the scanner's streaks lie
+    reflected   (): 1 in reflected light, 0 in transmitted
+    lattice     (2, 2): the two shortest vectors of the lattice that explains most marks; (0, 2) where none does
+    on_lattice  (n,): 1 for each mark that it explains
     """
     return survey_features(survey_scan(measurement))
 
 
 def survey_features(survey: Survey) -> Features:
-    points = np.array([mark.wave for mark in survey.marks]).reshape(-1, 2)
-    spectrum, frequencies = survey.spectrum, np.geomspace(*survey.band, 12)
+    spectrum, marks, lattice = survey.spectrum, survey.found.marks, survey.found.lattice
+    points, sigma = np.reshape([mark.wave for mark in marks], (-1, 2)), np.array([mark.sigma for mark in marks])
+    frequencies = np.geomspace(*survey.band, 12)
     return {
         "points": np.where(points[:, 1:] < 0, -points, points),
-        "strength": np.array([100 * mark.contrast for mark in survey.marks]),
-        "sigma": np.array([mark.sigma for mark in survey.marks]),
-        "unsure": survey.unsure,
+        "sigma": sigma,
+        "strength": np.array([100 * mark.contrast for mark in marks]),
+        "ratio": np.array([mark.ratio for mark in marks]),
         "band": np.array(survey.band),
-        "faintest": np.array([100 * (faintest_contrast(spectrum, each) if spectrum else 1.0) for each in frequencies]),
+        "faintest": 100 * (faintest_contrast(spectrum, frequencies) if spectrum else np.ones(len(frequencies))),
+        "unsure": survey.found.unsure,
+        "blind": spectrum.paper.bin if spectrum else np.zeros(2),
+        "reflected": np.array(spectrum.sheet.reflected if spectrum else True, np.int64),
+        "lattice": lattice.basis if lattice else np.empty((0, 2)),
+        "on_lattice": (lattice.holds(points, sigma) if lattice else np.zeros(len(marks))).astype(np.int64),
     }
 
 
@@ -67,8 +85,9 @@ def survey_scan(measurement: Measurement) -> Survey:
             raise InputError("the page is not a single grey or colour scan, so it cannot show the paper's marks")
         return survey_pixels(
             picture.pixels[top:bottom, left:right],
-            _resolution(picture, settings["dpi"]),
-            steps_mm=(settings["min_step_mm"], settings["max_step_mm"]),
+            _resolution(picture, settings["dpi"])[0],
+            min_step_mm=settings["min_step_mm"],
+            max_step_mm=settings["max_step_mm"],
             whole=bool(settings["region"]),
         )
     except InputError as error:
@@ -77,29 +96,41 @@ def survey_scan(measurement: Measurement) -> Survey:
 
 
 def survey_pixels(
-    levels: NDArray[Any], dpi: tuple[float, float], *, steps_mm: tuple[float, float] = (0.3, 3.5), whole: bool = False
+    levels: NDArray[Any],
+    dpi: float,
+    *,
+    min_step_mm: float | None = None,
+    max_step_mm: float = 3.5,
+    whole: bool = False,
 ) -> Survey:
-    """Measure uint8 or uint16 pixels. With `whole`, all the paper in view counts as the sheet."""
-    if steps_mm[0] >= steps_mm[1]:
-        raise InputError(f"the smallest step, {steps_mm[0]:g} mm, must be less than the largest, {steps_mm[1]:g} mm")
-    width, height = (25.4 * side / each for side, each in zip(levels.shape[::-1], dpi, strict=True))
+    """Measure square uint8 or uint16 pixels. With `whole`, all the paper in view counts as the sheet."""
+    finest = min_step_mm or FINEST_STEP_MM
+    if finest >= max_step_mm:
+        raise InputError(f"the smallest step, {finest:g} mm, must be less than the largest, {max_step_mm:g} mm")
+    height, width = (25.4 * side / dpi for side in levels.shape)
     if min(width, height) < LEAST_SIDE_MM:
         raise InputError(
-            f"at {dpi[0]:.0f} dpi this is {width:.0f} by {height:.0f} mm of paper, and marks need at least "
+            f"at {dpi:.0f} dpi this is {width:.0f} by {height:.0f} mm of paper, and marks need at least "
             f"{LEAST_SIDE_MM} mm each way"
         )
-    across, down = (max(1, int(each / 25.4 * min(steps_mm[0], 0.3) / PIXELS_A_STEP)) for each in dpi)
-    pixels = _as_bytes(_reduce(levels, across, down))
-    pitch = 25.4 * across / dpi[0], 25.4 * down / dpi[1]
-    band = 1 / steps_mm[1], min(1 / steps_mm[0], 0.48 / max(pitch))
+    factor = _reduction(dpi, min(finest, PAGE_STEP_MM))
+    if levels.size > MOST_PIXELS * factor**2 and not min_step_mm:
+        factor = _reduction(dpi, PAGE_STEP_MM)
+    pixels, pitch = _as_bytes(_reduce(levels, factor)), 25.4 * factor / dpi
+    band = 1 / max_step_mm, 1 / max(finest, PIXELS_A_STEP * pitch)
     if band[0] >= band[1]:
-        raise InputError(f"{min(dpi):.0f} dpi is too coarse to show a step of {steps_mm[1]:g} mm; scan at 300 dpi")
+        raise InputError(f"{dpi:.0f} dpi is too coarse to show a step of {max_step_mm:g} mm; scan at 600 dpi")
     sheet = find_sheet(pixels, pitch, whole=whole)
-    if sheet is None or cv2.countNonZero(sheet.clear) * pitch[0] * pitch[1] < LEAST_BARE_MM2:
-        return Survey(pixels, band, None, [], np.empty((0, 2)))
+    if sheet is None or cv2.countNonZero(sheet.clear) * pitch**2 < LEAST_BARE_MM2:
+        return Survey(pixels, pitch, band, None, Sifted())
     spectrum = transform_sheet(sheet, band[1])
-    blocks = math.lcm(8, across) // across, math.lcm(8, down) // down
-    return Survey(pixels, band, spectrum, *find_marks(spectrum, band, block_pixels=blocks))
+    found = find_marks(spectrum, band, block_pixels=math.lcm(JPEG_BLOCK, factor) // factor)
+    return Survey(pixels, pitch, band, spectrum, found)
+
+
+def _reduction(dpi: float, step_mm: float) -> int:
+    """How many pixels each way can be averaged into one that still shows this step."""
+    return max(1, int(dpi / 25.4 * step_mm / PIXELS_A_STEP))
 
 
 def _resolution(picture: Picture, stated: float | None) -> tuple[float, float]:
@@ -114,12 +145,12 @@ def _resolution(picture: Picture, stated: float | None) -> tuple[float, float]:
     raise UnstatedError(f"{cause}; state the dpi at which it was scanned", column="dpi")
 
 
-def _reduce(levels: NDArray[Any], across: int, down: int) -> NDArray[Any]:
+def _reduce(levels: NDArray[Any], factor: int) -> NDArray[Any]:
     """By whole factors only: any other resampling lays a faint grid of its own over the image."""
-    if across == down == 1:
+    if factor == 1:
         return levels
-    height, width = levels.shape[0] // down, levels.shape[1] // across
-    return cv2.resize(levels[: height * down, : width * across], (width, height), interpolation=cv2.INTER_AREA)
+    height, width = levels.shape[0] // factor, levels.shape[1] // factor
+    return cv2.resize(levels[: height * factor, : width * factor], (width, height), interpolation=cv2.INTER_AREA)
 
 
 def _as_bytes(levels: NDArray[Any]) -> Bytes:

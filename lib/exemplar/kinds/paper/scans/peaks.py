@@ -1,108 +1,65 @@
-"""Which peaks of a sheet's spectrum are marks."""
+"""The peaks of a sheet's spectrum: where they are, how high, and how far above the noise."""
 
 import math
-from itertools import combinations, islice
 
 import numpy as np
 
-from exemplar.kinds.paper.scans.artefacts import Artefacts
 from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum, Wave
 
 FALSE_ALARMS = 3e-4  # sheets in which noise alone passes for a mark
-LATTICE_RATIO = 12.0  # power over noise for a mark at a place that two others foretell
-DISTORTION = 0.01  # rounding and a scanner's tone curve copy this share of a mark to other places
+LEAST_RATIO = 11.0  # power over noise for any peak: noise gives this at one of a hundred given places in 1% of sheets
 SEPARATION = 0.03  # per mm; nearer peaks are one mark
 WANDER = 0.06  # the same for a mark whose step or angle changes across the sheet
-MOST_MARKS = 20
-MOST_PEAKS = 300
-MOST_UNSURE = 40
+MOST_PEAKS = 200
 
 
-def find_marks(
-    spectrum: Spectrum, band: tuple[float, float], *, block_pixels: tuple[int, int] = (8, 8)
-) -> tuple[list[Mark], Wave]:
-    """The marks, and the wave vectors of peaks that were not taken for marks; both strongest first.
-
-    JPEG's blocks repeat every `block_pixels` across and down.
-    """
-    peaks, powers = _peaks(spectrum, band)
-    artefacts = Artefacts(spectrum, peaks, block_pixels)
-    marks: list[Mark] = []
-
-    def judge(wave: Wave, power: float, *, foretold: bool) -> Mark | None:
-        frequency, floor = math.hypot(*wave), float(spectrum.floor_at(wave))
-        ratio = LATTICE_RATIO if foretold else needed_ratio(spectrum, frequency)
-        if power < ratio * floor or not band[0] <= frequency <= band[1] or any(mark.covers(wave) for mark in marks):
-            return None
-        contrast = math.sqrt(power) / float(spectrum.gain(wave))
-        if contrast < least_contrast(spectrum) * (0.7 if foretold else 1):
-            return None
-        if any(contrast < DISTORTION * mark.contrast for mark in marks):
-            return None
-        floor = max(floor, artefacts.ridge(wave))
-        if math.sqrt(power) - artefacts.skirt(wave) < math.sqrt(ratio * floor):
-            return None
-        sigma = float(np.sqrt(np.mean(floor / (2 * power) / (2 * np.pi * spectrum.extent_mm) ** 2)))
-        peak = Mark(wave, contrast, power / floor, sigma, max(SEPARATION, 2.5 * spectrum.paper.bin.max()))
-        if artefacts.explain(peak, marks, foretold=foretold):
-            return None
-        peak = _widened(spectrum, peak, power)
-        return None if any(mark.covers(peak.wave) for mark in marks) else peak
-
-    for wave, power in zip(peaks, powers, strict=True):
-        if len(marks) < MOST_MARKS and (mark := judge(wave, power, foretold=False)):
-            marks.append(mark)
-    # A fabric is a lattice, so sums and differences of its marks need less proof than a search of the whole plane.
-    for first, second in list(combinations(marks[:5], 2)):
-        places = np.array([first.wave + second.wave, first.wave - second.wave])
-        for place, wave, power in zip(places, *spectrum.summits(places), strict=True):
-            mark = judge(wave, power, foretold=True)
-            if mark and math.dist(mark.wave, place) < 3 * math.hypot(first.sigma, second.sigma, mark.sigma):
-                marks.append(mark)
-    unsure = list(islice((wave for wave in peaks if not any(mark.covers(wave) for mark in marks)), MOST_UNSURE))
-    return sorted(marks, key=lambda mark: -mark.contrast)[:MOST_MARKS], np.array(unsure).reshape(-1, 2)
-
-
-def faintest_contrast(spectrum: Spectrum, frequency: float) -> float:
-    """The contrast at which a mark of this frequency would just be found, in a typical direction."""
-    waves = frequency * np.array([(np.cos(angle), np.sin(angle)) for angle in np.radians([-67, -22, 22, 67])])
-    floor = spectrum.floor_at(waves).mean()
-    height = np.sqrt(needed_ratio(spectrum, frequency) * floor)
-    return max(float(height / spectrum.gain(waves).mean()), least_contrast(spectrum))
-
-
-def least_contrast(spectrum: Spectrum) -> float:
-    """Below this, traces of print, compression and the scanner itself can stand as far above the noise as a mark."""
-    if not spectrum.sheet.backlit:
-        return 0.01 if spectrum.sheet.inked else 0.005
-    return 0.001 if spectrum.sheet.inked else 0.0004
-
-
-def needed_ratio(spectrum: Spectrum, frequency: float) -> float:
-    """Power over noise that a peak needs. Each octave has the same chance of a false one, however many bins it has."""
-    bins = np.pi * frequency**2 / spectrum.paper.bin.prod() + 1
-    octaves, between_bins = 2.5, 10  # the band's width as a natural logarithm; what refining adds to the search
-    return float(np.log(bins * octaves * between_bins / FALSE_ALARMS))
-
-
-def _peaks(spectrum: Spectrum, band: tuple[float, float]) -> tuple[Wave, Wave]:
+def find_peaks(spectrum: Spectrum, band: tuple[float, float]) -> tuple[Wave, Wave]:
     """The wave vector and power of each summit that stands well above the floor, the highest first."""
     # A peak midway between bins shows only a fraction of its power in each.
-    rows, columns = np.divmod(np.flatnonzero(spectrum.power > 7 * spectrum.floor), spectrum.power.shape[1])
-    half = len(spectrum.power) // 2
+    rows, columns = spectrum.above_floor(7)
+    half = spectrum.paper.shape[0] // 2
     waves = np.column_stack([columns, half - (rows + half) % (2 * half)]) * spectrum.paper.bin
     radius, slack = np.hypot(*waves.T), spectrum.paper.bin.max()
     waves = waves[(radius > band[0] - slack) & (radius < band[1] + slack) & ((columns > 0) | (waves[:, 1] > 0))]
     around = np.abs(spectrum.paper.around(waves, 1)).reshape(-1, 9) ** 2
     ratios = around.sum(axis=1) / spectrum.floor_at(waves)
-    tops = np.flatnonzero((around.argmax(axis=1) == 4) & (ratios > 20))
+    tops = np.flatnonzero((around.argmax(axis=1) == 4) & (ratios > 20) & (around[:, 4] > 7 * spectrum.streaks(waves)))
     waves, powers = spectrum.summits(waves[tops[np.argsort(-ratios[tops])[:MOST_PEAKS]]])
     order = np.argsort(-powers)
-    order = order[(powers > LATTICE_RATIO * spectrum.floor_at(waves))[order]]
+    order = order[(powers > LEAST_RATIO * spectrum.floor_at(waves))[order]]
     return waves[order], powers[order]
 
 
-def _widened(spectrum: Spectrum, peak: Mark, power: float) -> Mark:
+def size_peak(spectrum: Spectrum, wave: Wave, power: float, floor: float) -> Mark:
+    """Its uncertainty is the Cramér-Rao bound for a sine wave in noise of this power."""
+    sigma = float(np.sqrt(np.mean(floor / (2 * power) / (2 * np.pi * spectrum.extent_mm) ** 2)))
+    reach = max(SEPARATION, 2.5 * spectrum.paper.bin.max())
+    return Mark(wave, math.sqrt(power) / float(spectrum.gain(wave)), power / floor, sigma, reach)
+
+
+def faintest_contrast(spectrum: Spectrum, frequencies: Wave) -> Wave:
+    """The contrast at which a mark of each frequency would just be found, in a typical direction."""
+    angles = np.radians([-67, -22, 22, 67])
+    waves = frequencies[:, None, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    heights = np.sqrt(needed_ratio(spectrum, frequencies) * spectrum.floor_at(waves).mean(axis=1))
+    return np.asarray(np.maximum(heights / spectrum.gain(waves).mean(axis=1), least_contrast(spectrum)))
+
+
+def least_contrast(spectrum: Spectrum) -> float:
+    """Below this, traces of print, compression and the scanner itself can stand as far above the noise as a mark."""
+    if spectrum.sheet.reflected:
+        return 2e-5  # the faintest mark on real office paper has 3e-5
+    return 0.001 if spectrum.sheet.inked else 0.0004
+
+
+def needed_ratio(spectrum: Spectrum, frequencies: Wave) -> Wave:
+    """Power over noise that a peak needs. Each octave has the same chance of a false one, however many bins it has."""
+    bins = np.pi * frequencies**2 / spectrum.paper.bin.prod() + 1
+    octaves, between_bins = 3, 10  # the band's width as a natural logarithm; what refining adds to the search
+    return np.asarray(np.log(bins * octaves * between_bins / FALSE_ALARMS))
+
+
+def widen_peak(spectrum: Spectrum, peak: Mark, power: float) -> Mark:
     """A steady mark lies at its summit. One that wanders spreads over many bins, and lies at their centre."""
     offsets, excess = _cloud(spectrum, peak.wave, peak.reach)
     if excess[np.abs(offsets / spectrum.paper.bin).max(axis=1) < 1.7].sum() >= 0.7 * excess.sum():

@@ -28,17 +28,17 @@ def scan_exhibits(measurement: Measurement, mark: int = 1) -> list[Exhibit]:
     exhibits = [Exhibit("The scan and its mask", _draw_mask(survey), _describe_mask(survey))]
     if survey.spectrum is None:
         return exhibits
-    highest = max((float(np.hypot(*each.wave)) for each in survey.marks), default=survey.band[1])
+    highest = max((float(np.hypot(*each.wave)) for each in survey.found.marks), default=survey.band[1])
     caption = (
         "A regular pattern shows as a pair of dark spots on opposite sides of the centre; finer steps lie further out. "
-        + ("Each mark is circled and numbered once. " if survey.marks else "No spot here is a mark. ")
+        + ("Each mark is circled and numbered once. " if survey.found.marks else "No spot here is a mark. ")
         + "Uncircled spots come from print, JPEG blocks or the scanner, or are echoes of a mark seen between lines. "
         f"Steps from {1 / survey.band[1]:.2f} to {1 / survey.band[0]:.2f} mm were searched."
     )
     exhibits.append(Exhibit("The scan's spectrum", draw_spectrum(survey, highest), caption))
-    if survey.marks:
-        number = min(max(mark, 1), len(survey.marks))
-        exhibits += [_isolated(survey.spectrum, survey.marks[number - 1], number), _marks_table(survey)]
+    if survey.found.marks:
+        number = min(max(mark, 1), len(survey.found.marks))
+        exhibits += [_isolated(survey.spectrum, survey.found.marks[number - 1], number), _marks_table(survey)]
     return exhibits
 
 
@@ -57,7 +57,7 @@ def draw_spectrum(
             write((middle - 0.34 * radius, middle + 0.94 * radius), f"{step:g} mm", "#555555", anchor="mm")
     write((SIDE - 6, middle + 40), "0°", "#555555", anchor="rm")
     write((middle, 6), "90°", "#555555", anchor="mt")
-    for index, mark in enumerate(survey.marks):
+    for index, mark in enumerate(survey.found.marks):
         x, y = middle + middle / edge * (mark.wave if mark.wave[1] >= 0 else -mark.wave) * [1, -1]
         colour = colours[index] if index < len(colours) else QUESTIONED
         outline = draw.rectangle if index < len(squares) and squares[index] else draw.ellipse
@@ -100,25 +100,24 @@ def _describe_mask(survey: Survey) -> str:
     if survey.spectrum is None:
         return "No bare paper was found. Scan the sheet in transmitted light, dim enough that it is not plain white."
     sheet = survey.spectrum.sheet
-    area = cv2.countNonZero(sheet.clear) * sheet.pitch[0] * sheet.pitch[1] / 100
-    text = f"The {area:.0f} square centimetres of bare paper were measured. Ink (orange) and margins (blue) were not."
-    return text if sheet.backlit else f"{text} The paper is an even white, as in reflected light, which hides marks."
+    area = cv2.countNonZero(sheet.clear) * sheet.pitch**2 / 100
+    return f"The {area:.0f} square centimetres of bare paper were measured. Ink (orange) and margins (blue) were not."
 
 
 def _isolated(spectrum: Spectrum, mark: Mark, number: int) -> Exhibit:
     sheet = spectrum.sheet
     side = min(CLOSE_UP_MM, *sheet.size_mm)
     columns, rows = (
-        (length - int(side / pitch)) // 2 + np.arange(int(side / pitch))
-        for length, pitch in zip(sheet.pixels.shape[::-1], sheet.pitch, strict=True)
+        (length - int(side / sheet.pitch)) // 2 + np.arange(int(side / sheet.pitch))
+        for length in sheet.pixels.shape[::-1]
     )
     reach = int(mark.reach / spectrum.paper.bin.min()) + 1
     across, down = (gaps * size for gaps, size in zip(spectrum.gaps(mark.wave, reach), spectrum.paper.bin, strict=True))
     kept = spectrum.paper.around(mark.wave, reach) * np.exp(-8 * (across**2 + down**2) / mark.reach**2)
     pattern = (
-        np.exp(-2j * np.pi * np.outer(rows * sheet.pitch[1], mark.wave[1] + down))
+        np.exp(-2j * np.pi * np.outer(rows * sheet.pitch, mark.wave[1] + down))
         @ kept
-        @ np.exp(2j * np.pi * np.outer(mark.wave[0] + across, columns * sheet.pitch[0]))
+        @ np.exp(2j * np.pi * np.outer(mark.wave[0] + across, columns * sheet.pitch))
     ).real
     close_up: Bytes = sheet.pixels[np.ix_(rows, columns)]
     views = [to_image(each).resize((680, 680)) for each in (close_up, 0.5 + 0.45 * pattern / np.abs(pattern).max())]
@@ -139,7 +138,7 @@ def _marks_table(survey: Survey) -> Exhibit:
             "Step (mm)": f"{mark['step_mm']:.4f} ± {max(mark['step_sigma_mm'], 1e-4):.4f}",
             "Angle (degrees)": f"{mark['angle_deg']:.2f} ± {max(mark['angle_sigma_deg'], 0.01):.2f}",
             "Strength (%)": round(mark["strength"], 2),
-            "Times the noise": round(survey.marks[number - 1].ratio),
+            "Times the noise": round(survey.found.marks[number - 1].ratio),
         }
         for number, mark in enumerate(list_marks(survey_features(survey)), 1)
     ]

@@ -1,4 +1,4 @@
-"""Finding the sheet in a scan, and masking what is written on it."""
+"""Finding the sheet in a scan, telling how it was lit, and masking what is written on it."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,68 +9,77 @@ from numpy.typing import NDArray
 
 Bytes = NDArray[Any]  # uint8; OpenCV's stubs do not keep the type
 
+BLACK, WHITE = 5, 253  # grey levels beyond which a scan is clipped
 CELL_MM = 1.0  # of the coarse grid on which the sheet and the light are found
 LEAST_TEXTURE = 0.006  # of the light, between cells; an empty scanner bed has less, and any paper more
-LEAST_CLOUDINESS = 0.005  # of bright paper in transmitted light
+# Real office paper in reflected light has a cloudiness below 0.002, and real laid paper lit from behind over 0.017.
+LEAST_CLOUDINESS = 0.005
 INK_SPREADS = 3.5  # how far outside the paper's own variation a pixel is taken for ink
+FAINTEST_INK = 0.05  # of the light; on clipped white paper the variation alone would take its own grain for ink
+TAPER_MM = 4.0
 HALO_MM = 0.17  # blur and JPEG ringing reach this far beyond a stroke
 
 
 @dataclass(frozen=True)
 class Sheet:
     pixels: Bytes  # cropped to the sheet
-    pitch: tuple[float, float]  # mm a pixel, across and down
+    pitch: float  # mm a pixel
     corner: tuple[int, int]  # left and top of the crop in the image it came from
     clear: Bytes  # 1 on bare paper, 0 on ink and off the sheet
     light: NDArray[np.float32]  # the paper's brightness, a value a cell
     taper: NDArray[np.float32]  # 1 inside the sheet, falling to 0 at its edge, a value a cell
     inked: bool
-    backlit: bool  # False for the even white of paper in reflected light
+    reflected: bool  # lit from the front, so that only the surface of one face shows
 
     @property
     def size_mm(self) -> tuple[float, float]:
-        return self.pixels.shape[1] * self.pitch[0], self.pixels.shape[0] * self.pitch[1]
+        return self.pixels.shape[1] * self.pitch, self.pixels.shape[0] * self.pitch
 
 
-def find_sheet(pixels: Bytes, pitch: tuple[float, float], *, whole: bool = False) -> Sheet | None:
+def find_sheet(pixels: Bytes, pitch: float, *, whole: bool = False) -> Sheet | None:
     """The sheet among margins, labels and rulers, or with `whole` all paper in view. None if none shows."""
-    across, down = (2 * max(1, round(CELL_MM / 2 / each)) for each in pitch)
-    rows, columns = pixels.shape[0] // down, pixels.shape[1] // across
-    if min(rows, columns) < 8:
+    cell = 2 * max(1, round(CELL_MM / 2 / pitch))
+    rows, columns = pixels.shape[0] // cell, pixels.shape[1] // cell
+    if min(rows, columns) < 6:
         return None
     # Single pixels, not averages: an average would mix ink into the paper's level.
-    samples = np.ascontiguousarray(pixels[: rows * down : down // 2, : columns * across : across // 2])
+    samples = np.ascontiguousarray(pixels[: rows * cell : cell // 2, : columns * cell : cell // 2])
     light = cv2.medianBlur(np.ascontiguousarray(samples[::2, ::2]), 9)
-    means = cv2.resize(pixels[: rows * down, : columns * across], (columns, rows), interpolation=cv2.INTER_AREA)
-    inside = _paper_cells(means, light, whole=whole)
+    means = cv2.resize(pixels[: rows * cell, : columns * cell], (columns, rows), interpolation=cv2.INTER_AREA)
+    inside = _backlit_cells(means, light, whole=whole)
+    reflected = not inside.any() or _cloudiness(means, inside) < LEAST_CLOUDINESS
+    if reflected:
+        inside = _reflecting_cells(means, light)
     if not inside.any():
         return None
     left, top, width, height = cv2.boundingRect(inside)
     cells = np.s_[top : top + height, left : left + width]
-    pixels = pixels[top * down : (top + height) * down, left * across : (left + width) * across]
+    pixels = pixels[top * cell : (top + height) * cell, left * cell : (left + width) * cell]
     inside, samples = inside[cells], samples[2 * top : 2 * (top + height), 2 * left : 2 * (left + width)]
     level = _blur_within(light[cells], inside, 2.0)
-    reach = np.maximum(INK_SPREADS * _spread(samples[1::2, 1::2], level, inside) * level, 2)
+    reach = np.maximum(max(INK_SPREADS * _spread(samples[1::2, 1::2], level, inside), FAINTEST_INK) * level, 2)
     size = pixels.shape[::-1]
     darkest = cv2.resize(_to_bytes(level - reach), size)
     brightest = cv2.resize(_to_bytes(level + 1.3 * reach), size)
-    halo = [2 * max(1, round(HALO_MM / each)) + 1 for each in pitch]
+    halo = [2 * max(1, round(HALO_MM / pitch)) + 1] * 2
     clear = cv2.erode(cv2.inRange(pixels, darkest, brightest), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, halo))
-    by_cell = clear.reshape(height, down, -1)
-    np.bitwise_and(by_cell, inside.repeat(across, axis=1)[:, None], out=by_cell)
+    by_cell = clear.reshape(height, cell, -1)
+    np.bitwise_and(by_cell, inside.repeat(cell, axis=1)[:, None], out=by_cell)
     depth = cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    taper = np.sin(np.pi / 2 * np.clip((depth - 0.5) / 4, 0, 1)) ** 2
+    taper = np.sin(np.pi / 2 * np.clip((depth - 0.5) / min(TAPER_MM, depth.max() / 4), 0, 1)) ** 2
     inked = (samples[1::2, 1::2] < level - 1.3 * reach)[inside > 0].mean() > 0.003
-    backlit = np.median(level[inside > 0]) < 180 or _cloudiness(means[cells], inside) > LEAST_CLOUDINESS
-    corner = left * across, top * down
-    return Sheet(pixels, pitch, corner, clear, level, taper.astype(np.float32), bool(inked), bool(backlit))
+    corner = left * cell, top * cell
+    return Sheet(pixels, pitch, corner, clear, level, taper.astype(np.float32), bool(inked), reflected)
 
 
-def _paper_cells(means: Bytes, light: Bytes, *, whole: bool) -> Bytes:
-    """1 where there is paper: neither burnt out nor black, cloudy, in one broad piece, and of one brightness."""
-    exposed = (light > 5) & (light < 253)
+def _backlit_cells(means: Bytes, light: Bytes, *, whole: bool) -> Bytes:
+    """1 where paper may be lit from behind: not clipped, cloudy, in one broad piece, and of one brightness."""
+    exposed = (light > BLACK) & (light < WHITE)
     texture = cv2.medianBlur(cv2.morphologyEx(means, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)), 5)
-    paper = _broad(exposed & (texture > np.maximum(3 * LEAST_TEXTURE * light, 1)))
+    textured = texture > np.maximum(3 * LEAST_TEXTURE * light, 1)
+    paper = _broad(exposed & textured)
+    if _broad(textured & (light >= WHITE)).sum() > paper.sum():  # print on white; the rest is a picture or a desk
+        return np.zeros_like(paper)
     if whole or paper.sum() < 0.1 * exposed.sum():
         paper = _broad(exposed)
     if not paper.any():
@@ -81,6 +90,13 @@ def _paper_cells(means: Bytes, light: Bytes, *, whole: bool) -> Bytes:
         return paper
     _, pieces, statistics, _ = cv2.connectedComponentsWithStats(paper, connectivity=4)
     return (pieces == 1 + statistics[1:, cv2.CC_STAT_AREA].argmax()).astype(np.uint8)
+
+
+def _reflecting_cells(means: Bytes, light: Bytes) -> Bytes:
+    """1 where paper reflects the lamp: about as bright as the brightest broad area, and not burnt out altogether."""
+    shows = _broad((light > BLACK) & (cv2.erode(means, np.ones((3, 3), np.uint8)) < 255))
+    brightest = cv2.erode(light * shows, np.ones((11, 11), np.uint8)).max()
+    return _broad((shows > 0) & (light > 0.6 * brightest))
 
 
 def _broad(cells: NDArray[np.bool_]) -> Bytes:

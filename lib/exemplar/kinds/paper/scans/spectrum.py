@@ -45,9 +45,9 @@ class Transform:
     bin: Wave
 
     @classmethod
-    def of(cls, padded: NDArray[np.float32], pitch: tuple[float, float], highest: float = np.inf) -> "Transform":
+    def of(cls, padded: NDArray[np.float32], pitch: float, highest: float = np.inf) -> "Transform":
         height, width = padded.shape
-        size = 1 / np.array([width * pitch[0], height * pitch[1]])
+        size = 1 / (pitch * np.array([width, height]))
         kept = int(min(width // 2, highest / size[0] + 3 * REACH)) + 1
         rows = np.empty((height, kept), np.complex64)
         for top in range(0, height, STRIP):
@@ -74,8 +74,7 @@ class Transform:
 class Spectrum:
     sheet: Sheet
     paper: Transform  # of each bare pixel's relative difference from its bare neighbours
-    neighbourhood: tuple[int, int]  # in pixels
-    spread: float  # of those differences
+    neighbourhood: int  # pixels each way
     weights: NDArray[np.float32]  # how much each cell of the sheet counts
 
     @cached_property
@@ -107,6 +106,19 @@ class Spectrum:
             extents.append(np.sqrt(np.cov(np.linspace(0, side, len(profile)), aweights=profile, ddof=0)))
         return np.array(extents)
 
+    def above_floor(self, ratio: float) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The rows and columns of the bins that have this many times the floor's power."""
+        return np.divmod(np.flatnonzero(self.power > ratio * self.floor), self.power.shape[1])
+
+    def streaks(self, waves: Wave) -> Wave:
+        """The mean power that a scanner's streaks give each wave vector (n, 2) on an axis; 0 off the axes."""
+        places, noise = self.paper.nearest(waves), np.zeros(len(waves))
+        for axis in (0, 1):
+            on = places[:, 1 - axis] == 0
+            along = places[on, None] + np.outer(np.arange(-2 * REACH, 2 * REACH + 1), np.eye(2, dtype=int)[axis])
+            noise[on] = np.median(np.abs(self.paper.at(along[..., 0], along[..., 1])) ** 2, axis=1) / np.log(2)
+        return noise
+
     def gaps(self, wave: Wave, reach: int) -> tuple[Wave, Wave]:
         """How many bins each column and each row of `paper.around` lies from the wave vector itself."""
         x, y = self.paper.nearest(wave) - wave / self.paper.bin
@@ -115,14 +127,14 @@ class Spectrum:
 
     def floor_at(self, wave: Wave) -> NDArray[np.float32]:
         """Takes one wave vector or many."""
-        x, y = self.paper.nearest(wave).T
+        x, y = np.moveaxis(self.paper.nearest(wave), -1, 0)
         height, width = self.floor.shape
         return np.asarray(self.floor[np.where(x < 0, y, -y) % height, np.minimum(np.abs(x), width - 1)])
 
     def gain(self, wave: Wave) -> NDArray[np.float64]:
         """The height of the peak that a mark of 100% contrast would give. Takes one wave vector or many."""
-        cycles, pixels = wave * self.sheet.pitch, np.array(self.neighbourhood)
-        passed = 1 - np.prod(np.sinc(cycles * pixels) / np.sinc(cycles), axis=-1)
+        cycles = wave * self.sheet.pitch
+        passed = 1 - np.prod(np.sinc(cycles * self.neighbourhood) / np.sinc(cycles), axis=-1)
         return np.asarray(self.total_weight / 2 * passed)
 
     def summits(self, waves: Wave) -> tuple[Wave, Wave]:
@@ -143,16 +155,16 @@ def transform_sheet(sheet: Sheet, highest: float) -> Spectrum:
 
     Merely blanking the ink would cut holes in the paper's coarse cloudiness, and their edges would bury faint marks.
     """
-    across, down = (2 * max(1, round(NEIGHBOURHOOD_MM / 2 / each)) + 1 for each in sheet.pitch)
+    side = 2 * max(1, round(NEIGHBOURHOOD_MM / 2 / sheet.pitch)) + 1
     height, width = sheet.pixels.shape
-    depth = cv2.CV_16U if across * down <= 257 else cv2.CV_32F  # sums in 16 bits are faster, where they fit
+    depth = cv2.CV_16U if side**2 <= 257 else cv2.CV_32F  # sums in 16 bits are faster, where they fit
     padded = np.zeros(_padded_shape(height, width), np.float32)
     residual = padded[:height, :width]
     cv2.resize(sheet.taper / sheet.light, (width, height), dst=residual)
     for top in range(0, height, STRIP):
-        start = max(0, top - down // 2)
-        pixels, clear = (each[start : top + STRIP + down // 2] for each in (sheet.pixels, sheet.clear))
-        total, count = (cv2.boxFilter(each, depth, (across, down), normalize=False) for each in (pixels * clear, clear))
+        start = max(0, top - side // 2)
+        pixels, clear = (each[start : top + STRIP + side // 2] for each in (sheet.pixels, sheet.clear))
+        total, count = (cv2.boxFilter(each, depth, (side, side), normalize=False) for each in (pixels * clear, clear))
         differences = cv2.subtract(
             pixels, np.divide(total, np.maximum(count, 1), dtype=np.float32), mask=clear, dtype=cv2.CV_32F
         )
@@ -162,19 +174,19 @@ def transform_sheet(sheet: Sheet, highest: float) -> Spectrum:
     np.clip(residual, -3 * spread, 3 * spread, out=residual)  # specks and faint strokes that the mask let through
     bare = cv2.resize(sheet.clear[::2, ::2] * np.uint8(255), sheet.taper.shape[::-1], interpolation=cv2.INTER_AREA)
     weights = (sheet.taper * bare / 255).astype(np.float32)
-    return Spectrum(sheet, Transform.of(padded, sheet.pitch, highest), (across, down), spread, weights)
+    return Spectrum(sheet, Transform.of(padded, sheet.pitch, highest), side, weights)
 
 
 def transform_mask(sheet: Sheet) -> Transform:
     """Of the bare paper's outline, as shares of all the bare paper."""
     height, width = sheet.pixels.shape
-    factor = 2 if max(sheet.pitch) < 0.1 else 1
+    factor = 2 if sheet.pitch < 0.1 else 1
     size = width // factor, height // factor
     clear = cv2.resize(sheet.clear * np.uint8(255), size, interpolation=cv2.INTER_AREA)
     taper = cv2.resize(sheet.taper / (cv2.mean(clear)[0] * float(sheet.taper.mean()) * clear.size), size)
     padded = np.zeros([side // factor for side in _padded_shape(height, width)], np.float32)
     np.multiply(clear, taper, out=padded[: size[1], : size[0]])
-    return Transform.of(padded, (sheet.pitch[0] * factor, sheet.pitch[1] * factor))
+    return Transform.of(padded, sheet.pitch * factor)
 
 
 def _padded_shape(height: int, width: int) -> tuple[int, int]:
