@@ -2,11 +2,14 @@
 
 import datetime
 import math
+import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from exemplar.errors import InputError
+from exemplar.numerals import DOUBTFUL_COMMA, parse_number
 
 # Values are JSON's own, so that a finding can record them: a date is ISO text.
 # The one exception is a "file" option, whose value is a `records.File`.
@@ -56,15 +59,15 @@ class Option:
         return typed
 
     def _typed(self, value: Any) -> Any:
-        text = str(value).strip()
+        text = unicodedata.normalize("NFC", str(value).strip())
         match self.type:
             case "int":
-                return int(text)
-            case "float":
-                number = float(text.replace(",", "."))
-                if not math.isfinite(number):
+                number = self._number(value, text)
+                if not number.is_integer():
                     raise ValueError(text)
-                return number
+                return value if type(value) is int else int(number)
+            case "float":
+                return self._number(value, text)
             case "bool":
                 return YES_NO[text.casefold()]
             case "date":
@@ -73,6 +76,28 @@ class Option:
                 return value
             case _:
                 return text
+
+    def _number(self, value: Any, text: str) -> float:
+        """10,000 could be ten. The option's range settles that, or else its zeros, which nobody types as decimals."""
+        lowest = -math.inf if self.minimum is None else self.minimum
+        highest = math.inf if self.maximum is None else self.maximum
+        try:
+            if not isinstance(value, str):
+                return parse_number(text, mark=".")
+            if not re.match(DOUBTFUL_COMMA, text):
+                # In 10.000 the point is in doubt only where the option is known to run to thousands.
+                large = text.endswith(".000") and 1000 * parse_number(text, mark=".") <= highest < math.inf
+                return parse_number(text, large=large)
+            whole, decimal = (parse_number(text, mark=mark) for mark in ".,")
+            if not lowest <= whole <= highest:
+                return decimal
+            if self.type == "int" or text.endswith(",000") or not lowest <= decimal <= highest:
+                return whole
+            return parse_number(text)
+        except InputError as error:
+            if "thousands" not in error.cause:
+                raise ValueError(text) from None
+            raise InputError(f"{self.label}: {error.cause}") from None
 
 
 def settle(options: Iterable[Option], given: Settings) -> dict[str, Any]:

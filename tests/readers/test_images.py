@@ -5,13 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
+import pypdf
 import pypdfium2 as pdfium
 import pytest
+import tifffile
 from PIL import ExifTags, Image, ImageOps
 
-from exemplar.errors import InputError
-from exemplar.readers import images, pixels
-from exemplar.readers.images import image_pages, is_image, load_image, load_levels, preview_image
+from exemplar.errors import InputError, UnstatedError
+from exemplar.readers import images
+from exemplar.readers.images import image_pages, is_image, load_image, load_levels, own_dpi, pixels, preview_image
 from exemplar.records import File, Measurement
 
 RAMP = np.add.outer(np.arange(40) * 2, np.arange(64) * 2.5).astype(np.uint8)
@@ -52,6 +54,8 @@ def placed_pdf(path, matrices, *, rotation=0, page_size=(64, 40), image=GREY):
         ("TIFF", GREY.convert("RGB").convert("LAB")),
         ("JPEG", GREY.convert("RGB")),
         ("BMP", GREY),
+        ("WEBP", GREY.convert("RGB")),
+        ("AVIF", GREY.convert("RGB")),
         ("PDF", GREY),
     ],
 )
@@ -75,12 +79,103 @@ def test_transparency_is_white(tmp_path):
 
 @pytest.mark.parametrize("ending", ["jpg", "png", "tif"])
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_exif_turns_pixels_and_resolution(tmp_path, ending, orientation):
+def test_pixels_come_upright_and_square(tmp_path, ending, orientation):
     image = GREY.copy()
     image.getexif()[ExifTags.Base.Orientation] = orientation
-    picture = load_image(saved(tmp_path / f"a.{ending}", exif=image.getexif(), dpi=(200, 400)))
+    picture = load_image(saved(tmp_path / f"a.{ending}", GREY.resize((32, 40)), exif=image.getexif(), dpi=(200, 400)))
     np.testing.assert_allclose(picture.pixels, np.asarray(ImageOps.exif_transpose(image)) / 255, atol=0.03)
-    assert picture.dpi == pytest.approx((400, 200) if orientation > 4 else (200, 400), abs=0.1)
+    assert picture.dpi == pytest.approx((400, 400), abs=0.1)
+
+
+def test_a_fax_has_the_shape_of_the_same_page_in_a_pdf(tmp_path):
+    fax = Image.new("1", (408, 196), 1)
+    fax.paste(0, (102, 49, 306, 147))  # a square inch
+    for ending in ("tif", "pdf"):
+        picture = load_image(saved(tmp_path / f"fax.{ending}", fax, dpi=(204, 98)))
+        assert picture.pixels.shape == (408, 408) and picture.known_dpi() == pytest.approx(204)
+        assert [(picture.pixels < 0.5).any(axis=axis).sum() for axis in (0, 1)] == pytest.approx([204, 204], abs=1)
+
+
+def exif_resolution(across, down, unit):
+    exif = Image.Exif()
+    exif.update({282: across, 283: down} | ({296: unit} if unit else {}))
+    return exif
+
+
+@pytest.mark.parametrize(
+    ("header", "exif", "height", "expected"),
+    [
+        (None, (300, 150, 2), 80, 300),
+        (None, (118.11, 118.11, 3), 40, 300),
+        ((300, 300), (72, 72, 2), 40, 300),
+        ((96, 96), (600, 600, 2), 40, 600),
+        ((150, 150), (300, 300, 2), 40, "disagree, 150 and 300 dpi"),
+        (None, (300, 300, 1), 40, "no resolution"),
+        (None, (300, 150, None), 80, "no resolution"),
+        ((72, 72), (72, 72, 2), 40, "says 72 dpi"),
+    ],
+)
+def test_a_resolution_is_trusted_or_asked_for(tmp_path, header, exif, height, expected):
+    scan = saved(tmp_path / "a.jpg", exif=exif_resolution(*exif), dpi=header or (0, 0))
+    picture = load_levels(scan)
+    assert picture.pixels.shape == (height, 64)
+    if isinstance(expected, str):
+        with pytest.raises(UnstatedError, match=expected):
+            picture.known_dpi()
+    else:
+        assert picture.known_dpi() == own_dpi(scan) == pytest.approx(expected, abs=0.1)
+    assert load_levels(given(scan.file.path, dpi="450")).known_dpi() == 450
+
+
+def rewritten(path, change):
+    writer = pypdf.PdfWriter(clone_from=path)
+    change(writer.pages[0], next(iter(writer.pages[0]["/Resources"]["/XObject"].values())).get_object())
+    writer.write(path)
+    return load_levels(given(path))
+
+
+def test_a_pdfs_scan_is_what_a_viewer_shows(tmp_path):
+    def scan():
+        return saved(tmp_path / "a.pdf", resolution=288, quality=95).file.path  # a page of 16 by 10 points
+
+    def numbers(*values):
+        return pypdf.generic.ArrayObject(map(pypdf.generic.FloatObject, values))
+
+    def clip(page, image):
+        content = page.get_contents()
+        content.set_data(b"0 0 8 5 re W n " + content.get_data())
+        page.replace_contents(content)
+
+    name = pypdf.generic.NameObject
+    doubled = rewritten(scan(), lambda page, image: page.update({name("/UserUnit"): pypdf.generic.FloatObject(2)}))
+    assert doubled.known_dpi() == pytest.approx(144)
+    for change, expected in (
+        (lambda page, image: image.update({name("/Decode"): numbers(1, 0)}), 255 - RAMP),
+        (lambda page, image: page.update({name("/CropBox"): numbers(8, 5, 16, 10)}), RAMP[:20, 32:]),
+        (clip, None),
+    ):
+        picture = rewritten(scan(), change)
+        if expected is None:  # it no longer fills its page, which is then drawn
+            picture, expected = load_levels(given(tmp_path / "a.pdf"), bare=True), RAMP[20:, :32]
+        np.testing.assert_allclose(picture.pixels, expected, atol=4)
+    path = scan()
+    path.write_bytes(b"HTTP/1.1 200 OK\r\n\r\n" + path.read_bytes() + bytes(9000))
+    assert load_levels(given(path)).known_dpi() == pytest.approx(288)
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "dpi"),
+    [
+        *[(name, (420, 420), 300) for name in ("plain.pdf", "userunit.pdf", "exif-unequal.jpg", "thumbnail-first.tif")],
+        *[(name, (60, 90), 300) for name in ("decode.pdf", "padded.pdf")],
+        ("cropbox.pdf", (60, 45), 300),
+        ("jfif-vs-exif.jpg", (420, 420), None),
+    ],
+)
+def test_files_that_were_once_misread(shared, name, shape, dpi):
+    picture = load_levels(given(shared / "faults" / name))
+    assert (picture.pixels.shape, picture.dpi and round(picture.dpi[0])) == (shape, dpi)
+    assert name != "decode.pdf" or round(picture.pixels.mean()) == 210
 
 
 def test_a_missing_tag_or_a_cameras_is_no_resolution(tmp_path):
@@ -105,6 +200,12 @@ def test_a_tiffs_thumbnail_is_not_a_page(tmp_path):
     thumbnail = GREY.resize((8, 5))
     thumbnail.encoderinfo = {"tiffinfo": {ExifTags.Base.NewSubfileType: 1}}
     assert len(list(image_pages(saved(tmp_path / "a.tif", save_all=True, append_images=[thumbnail])))) == 1
+    for beneath in (0, 1):
+        with tifffile.TiffWriter(tmp_path / "b.tif") as writer:
+            writer.write(RAMP[::8, ::8], subfiletype=1, subifds=beneath)
+            writer.write(RAMP)
+        (page,) = image_pages(given(tmp_path / "b.tif"))
+        np.testing.assert_array_equal(load_levels(page).pixels, RAMP)
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])
@@ -196,8 +297,10 @@ def test_limits_are_checked_before_decoding(tmp_path, monkeypatch):
 def test_a_table_is_not_an_image(tmp_path):
     (tmp_path / "a.png").write_text("BMI,label\n1,2\n")
     assert not is_image(given(tmp_path / "a.png").file)
-    with pytest.raises(InputError, match="not a PNG"):
+    with pytest.raises(InputError, match="not an image in any format"):
         load_image(given(tmp_path / "a.png"))
+    with pytest.raises(InputError, match="seems to be a GIF image, which is not read; save it as TIFF"):
+        load_image(saved(tmp_path / "a.png", format="GIF"))
 
 
 def test_deep_colour_is_read_unless_its_upper_bits_are_empty(tmp_path):

@@ -1,4 +1,4 @@
-"""PNG, JPEG, TIFF, BMP and PDF files as upright pixels. Every function is safe on many threads at once."""
+"""Image files and PDFs as upright, square pixels with their scale. Every function is safe on many threads at once."""
 
 import re
 import struct
@@ -6,40 +6,34 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from itertools import count, islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import Image
 
-from exemplar.errors import InputError
-from exemplar.readers.encodings import start_of
-from exemplar.readers.pixels import (
-    MAX_BYTES,
-    MAX_PAGES,
-    Raster,
-    check_pages,
-    check_pixels,
-    stated_dpi,
-    upright_levels,
-)
+from exemplar.errors import InputError, UnstatedError
+from exemplar.numerals import parse_number
+from exemplar.readers.formats import PDF, format_of, refusal
+from exemplar.readers.images import bitmaps
+from exemplar.readers.images.pixels import MAX_BYTES, Raster, check_pixels, upright_levels
+from exemplar.readers.images.resolution import LEAST_DPI, NO_TAG
 from exemplar.records import File, Measurement, Preview
 
 Box = tuple[int, int, int, int]  # left, top, right, bottom
 
-_FORMATS = ("PNG", "JPEG", "TIFF", "BMP")
-_IMAGE_START = re.compile(rb"\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|BM....\0\0\0\0", re.DOTALL)
-_PDF_START = re.compile(rb"(\xef\xbb\xbf)?\s*%PDF-")
-_EXIF_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
+# Pillow's decoders raise each of these for damaged files.
+_DAMAGE = (
+    OSError,
+    SyntaxError,
+    ValueError,
+    TypeError,
+    LookupError,
+    EOFError,
+    OverflowError,
+    RuntimeError,
+    struct.error,
+)
 _LARGE_PIXELS = 50_000_000
 _LARGE = threading.Lock()  # such images are decoded one at a time, so memory does not grow with the number of cores
 
@@ -47,13 +41,20 @@ _LARGE = threading.Lock()  # such images are decoded one at a time, so memory do
 @dataclass(frozen=True)
 class Picture:
     pixels: NDArray[Any]  # HxW or HxWx3
-    dpi: tuple[float, float] | None  # across and down, as the file states it
+    dpi: tuple[float, float] | None  # the `dpi` column, or else the file's own if it can be trusted; the two are equal
     drawn: bool = False  # a PDF page that is not one scan, drawn as a viewer shows it
+    doubt: str = NO_TAG  # why there is no dpi
+
+    def known_dpi(self) -> float:
+        """For work that needs the scale. Without one, the user is asked."""
+        if self.dpi is None:
+            raise UnstatedError(f"{self.doubt}; state the dpi at which it was scanned", column="dpi")
+        return self.dpi[0]
 
 
 def is_image(file: File) -> bool:
-    """By content, whatever the name says. A PDF counts."""
-    return bool(_IMAGE_START.match(start_of(file.path))) or _is_pdf(file)
+    """By content, whatever the name says. A PDF counts, and so does an image format that is refused."""
+    return (found := format_of(file)) is not None and found.holds == "image"
 
 
 def image_pages(given: Measurement) -> Iterator[Measurement]:
@@ -84,10 +85,18 @@ def load_levels(measurement: Measurement, *, colour: bool = False, bare: bool = 
     With `bare`, a PDF's scan comes without the page numbers and notes that were laid over it.
     """
     with _refusals(measurement.file, measurement.part), _raster(measurement, bare=bare) as raster:
-        image = raster.image
+        dpi = _given_dpi(measurement) or raster.resolution.dpi
+        image = raster.open()
         check_pixels(image.size)
         with _LARGE if image.width * image.height > _LARGE_PIXELS else nullcontext():
-            return Picture(upright_levels(raster, colour=colour), raster.upright_dpi, raster.drawn)
+            levels = upright_levels(image, raster, colour=colour)
+    return Picture(levels, (dpi, dpi) if dpi else None, raster.drawn, raster.resolution.doubt)
+
+
+def own_dpi(measurement: Measurement) -> float | None:
+    """The page's own resolution, if it can be trusted. No pixels are decoded."""
+    with _refusals(measurement.file, measurement.part), _raster(measurement, bare=True) as raster:
+        return raster.resolution.dpi
 
 
 def preview_image(measurement: Measurement, longest: int) -> Preview:
@@ -132,54 +141,40 @@ def _refusals(file: File, page: int | None = None) -> Iterator[None]:
         raise InputError(error.cause, file.name, place) from None
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise InputError(f"the file cannot be opened ({error.strerror})", file.name) from None
-    except (OSError, SyntaxError, ValueError, TypeError, LookupError, EOFError, OverflowError, struct.error) as error:
-        # Pillow's decoders raise each of these for damaged files.
-        if isinstance(error, UnidentifiedImageError) and not is_image(file):
-            raise InputError("this is not a PNG, JPEG, TIFF, BMP or PDF file", file.name) from None
+    except _DAMAGE as error:
         raise InputError("the image is cut short or damaged; copy or scan it again", file.name, place) from error
 
 
-def _is_pdf(file: File) -> bool:
-    return bool(_PDF_START.match(start_of(file.path, 64)))
+def _given_dpi(measurement: Measurement) -> float | None:
+    dpi = parse_number(measurement.columns["dpi"], mark=".") if measurement.columns.get("dpi") else None
+    if dpi is not None and dpi < LEAST_DPI:
+        raise InputError(f"the dpi must be at least {LEAST_DPI}, not {dpi:g}")
+    return dpi
+
+
+def _reader(file: File) -> str:
+    found = format_of(file)
+    if found is None or found.holds != "image" or not found.reader:
+        raise refusal(file, "an image")
+    return found.reader
 
 
 def _count_pages(file: File) -> int:
-    if _is_pdf(file):
-        from exemplar.readers.pdf import count_pages
+    if (reader := _reader(file)) == PDF.reader:
+        from exemplar.readers.images.pdf import count_pages
 
         return count_pages(file)
     with file.path.open("rb") as stream:
-        return check_pages(sum(1 for _ in islice(_pages(Image.open(stream, formats=_FORMATS)), MAX_PAGES + 1)))
-
-
-def _pages(image: Image.Image) -> Iterator[Image.Image]:
-    """The image, moved to each page in turn. Only a TIFF has several, and its thumbnails are not pages."""
-    check_pixels(image.size)
-    yield image
-    if image.format == "TIFF":
-        for frame in count(1):
-            try:
-                image.seek(frame)
-            except EOFError:
-                return
-            if not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1:
-                yield image
+        return bitmaps.count_pages(stream, reader)
 
 
 @contextmanager
 def _raster(measurement: Measurement, *, bare: bool) -> Iterator[Raster]:
     file, page = measurement.file, measurement.part or 1
-    if _is_pdf(file):
-        from exemplar.readers.pdf import read_page
+    if (reader := _reader(file)) == PDF.reader:
+        from exemplar.readers.images.pdf import read_page
 
         yield read_page(file, page, bare=bare)
-        return
-    with file.path.open("rb") as stream:
-        image = next(islice(_pages(Image.open(stream, formats=_FORMATS)), page - 1, None), None)
-        if image is None:
-            raise InputError("the file has no such page")
-        check_pixels(image.size)
-        turn = _EXIF_TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-        raster = Raster(image, stated_dpi(image), turn)
-        # Pillow turns a TIFF itself as it decodes.
-        yield Raster(image, raster.upright_dpi) if image.format == "TIFF" else raster
+    else:
+        with file.path.open("rb") as stream:
+            yield bitmaps.read_page(stream, reader, page)

@@ -1,6 +1,6 @@
 """What the image and PDF readers share: limits of size, and the way from a stored image to plain pixels."""
 
-import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
 from exemplar.errors import InputError
+from exemplar.readers.images.resolution import Resolution
 
 MAX_BYTES = 4_000_000_000
 MAX_PIXELS = 300_000_000  # A3 at 1200 dpi has 278 million
@@ -16,28 +17,17 @@ MAX_PAGES = 2000
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow's limit is below A4 at 1200 dpi; `check_pixels` takes its place
 
-_SIDEWAYS = (
-    Image.Transpose.ROTATE_90,
-    Image.Transpose.ROTATE_270,
-    Image.Transpose.TRANSPOSE,
-    Image.Transpose.TRANSVERSE,
-)
 _WHITE_IS_ZERO = 0
-_CAMERA_DPI = (180, 240, 300, 314, 350)
 
 
 @dataclass(frozen=True)
 class Raster:
-    """An image as stored, perhaps not yet decoded."""
+    """An image as stored, and what makes it the page that a viewer shows."""
 
-    image: Image.Image
-    dpi: tuple[float, float] | None
+    open: Callable[[], Image.Image]  # decoding waits until the pixels are wanted
+    resolution: Resolution
     turn: Image.Transpose | None = None  # what sets it upright
     drawn: bool = False  # a PDF page that was drawn, not taken from a scan
-
-    @property
-    def upright_dpi(self) -> tuple[float, float] | None:
-        return self.dpi[::-1] if self.dpi and self.turn in _SIDEWAYS else self.dpi
 
 
 def check_pixels(size: tuple[int, int]) -> None:
@@ -56,25 +46,16 @@ def check_pages(count: int) -> int:
     return count
 
 
-def stated_dpi(image: Image.Image) -> tuple[float, float] | None:
-    """The resolution tag. A camera writes its maker's habit there, as it cannot know how far away its subject was."""
-    x, y = (float(each) for each in image.info.get("dpi", (0, 0)))
-    if not (1 < x < math.inf and 1 < y < math.inf):
-        return None
-    if round(x) in _CAMERA_DPI and ("exif" in image.info or image.format == "TIFF"):
-        lens = image.getexif().get_ifd(ExifTags.IFD.Exif)
-        if ExifTags.Base.FNumber in lens or ExifTags.Base.FocalLength in lens:
-            return None
-    return x, y
-
-
-def upright_levels(raster: Raster, *, colour: bool) -> NDArray[Any]:
-    """Pixels as uint8 or uint16: HxWx3 if `colour` is wanted and stored, or else HxW. Transparency becomes white."""
-    image = raster.image
+def upright_levels(image: Image.Image, raster: Raster, *, colour: bool) -> NDArray[Any]:
+    """Square pixels as uint8 or uint16: HxWx3 if `colour` is wanted and stored, or else HxW. Transparency is white."""
     _check_deep_colour(image)
     if not colour:
         image.draft("L", None)  # a JPEG then skips its colour planes
     image = _deep(image) if image.mode[0] in "IF" else _shallow(image, colour=colour)
+    if (aspect := raster.resolution.aspect) != 1:  # stretched, never shrunk, so that no detail is lost
+        size = round(image.width / min(aspect, 1)), round(image.height * max(aspect, 1))
+        check_pixels(size)
+        image = image.resize(size, Image.Resampling.BICUBIC)
     return np.asarray(image if raster.turn is None else image.transpose(raster.turn))
 
 
