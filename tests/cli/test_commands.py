@@ -23,7 +23,7 @@ def test_help_shows_the_flags_of_a_kind_and_its_method(capsys):
     assert "--claimed-date DATE" in capsys.readouterr().out
     assert main(["identify", "--method", "forest", "lee2025", "-h"]) == 0
     shown = capsys.readouterr().out
-    assert "--claimed-date" in shown and "--smote yes|no" in shown and "kind spectrum" not in shown
+    assert "--claimed-date" in shown and "--ranks 5|10" in shown and "kind spectrum" not in shown
 
 
 def test_the_python_examples_run(lots_table, sheet, monkeypatch, tmp_path):
