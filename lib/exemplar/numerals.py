@@ -23,7 +23,7 @@ SHOWS_MARK = {
 }
 COMMA_GROUPS = r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
 POINT_GROUPS = r"^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$"
-SPACED_GROUPS = r"(\d)[ '\u2019](\d{3})\b"
+SPACED_GROUPS = r"\b[ '\u2019](\d{3})\b"
 DOUBTFUL_COMMA = r"^[-+]?[1-9]\d{0,2},\d{3}$"
 DOUBTFUL_POINT = r"^[-+]?[1-9]\d?\.\d{3}$"
 
@@ -34,8 +34,7 @@ def parse_number(text: str, *, mark: str = "", large: bool = False) -> float:
     Without it 2,450 is refused, and so is 2.450 for a `large` quantity, one that runs to thousands as depths do.
     """
     plain = unicodedata.normalize("NFKC", text).strip().replace("\u2212", "-")
-    while (joined := re.sub(SPACED_GROUPS, r"\1\2", plain)) != plain:
-        plain = joined
+    plain = re.sub(SPACED_GROUPS, r"\1", plain)
     if not mark and (re.match(DOUBTFUL_COMMA, plain) or (large and re.match(DOUBTFUL_POINT, plain))):
         whole, decimals = re.split("[.,]", plain)
         sign = "comma" if "," in plain else "point"
@@ -60,9 +59,7 @@ def parse_numbers(cells: pl.Series, mark: str) -> pl.Series:
     import polars as pl
 
     cell, comma = pl.first(), mark == ","
-    plain = cells.str.normalize("NFKC").str.replace("\u2212", "-")
-    for _ in range(2):  # the groups of 1 234 567 overlap
-        plain = plain.str.replace_all(SPACED_GROUPS, "${1}${2}")
+    plain = cells.str.normalize("NFKC").str.replace("\u2212", "-").str.replace_all(SPACED_GROUPS, "${1}")
     return plain.to_frame().select(
         pl.when(cell.str.contains(POINT_GROUPS) & (cell.str.contains(r",|\..*\.") | comma))
         .then(cell.str.replace_all(".", "", literal=True).str.replace(",", "."))

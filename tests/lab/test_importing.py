@@ -21,7 +21,7 @@ def test_a_new_home_has_the_real_readings(lab):
 def test_the_same_readings_are_added_once_however_they_are_saved(lots, lots_table, write):
     heading, *rows = lots_table.read_text().replace(",", ";").replace(".", ",").splitlines()
     again = exemplar.add(lots, "LOTS", write("other.csv", "\n".join([heading, *reversed(rows)]).encode("utf-16")))
-    assert exemplar.add(lots, "lots", lots_table, columns={"min_step_mm": "0,30"}).added == 0
+    assert exemplar.add(lots, "lots", lots_table, columns={"max_step_mm": "3,50"}).added == 0
     assert (again.added, again.duplicates, lots.collection("lots").revision) == (0, 12, 1)
 
 

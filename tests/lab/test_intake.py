@@ -1,15 +1,21 @@
 import io
+import re
 import struct
 import zipfile
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
 
 import exemplar
 from exemplar.errors import InputError
 from exemplar.kinds import load_kind
-from exemplar.lab.intake import Intake
+from exemplar.kinds.base import Kind
+from exemplar.lab.intake import Arranged, Intake
+from exemplar.lab.stated import assumptions
 from exemplar.readers import archives
+from exemplar.readers.names import disk_names, shown_name
 
 pytestmark = pytest.mark.usefixtures("toy")
 
@@ -153,3 +159,60 @@ def test_a_table_of_images_needs_its_file_column(references):
 def test_a_cube_without_its_header_asks_for_it(lab, write):
     (error,) = exemplar.inspect(lab, write("lid.BIL", bytes(range(1, 256)) * 9), kind="spectrum")
     assert "give its .hdr file" in str(error)
+
+
+def scans(lab, folder, tags, paths=None, **stated):
+    """The dpi column that each scan gets, and what a finding would say of it."""
+    folder.mkdir(exist_ok=True)
+    for number, dpi in enumerate(tags):
+        Image.new("L", (4, 4)).save(folder / f"{number}.png", **({"dpi": (dpi, dpi)} if dpi else {}))
+    items = Intake(lab, load_kind("paper"), paths or folder, stated).items
+    return [
+        each.column if isinstance(each, InputError) else (each.columns.get("dpi"), *assumptions(Kind, each))
+        for each in items
+    ]
+
+
+def test_a_given_resolution_goes_to_the_files_that_lack_one(lab, tmp_path):
+    assert scans(lab, tmp_path / "a", [None, 600, 72], dpi=300) == [("300",), (None,), ("300",)]
+    assert scans(lab, tmp_path / "b", [600], dpi=300, override="no") == [(None,)]
+    assert scans(lab, tmp_path / "c", [300, 600], dpi=300) == [("300",), "override"]
+
+
+def test_a_wrong_tag_is_corrected_and_the_finding_says_so(lab, tmp_path):
+    corrected = ("300", "0.png says that it has 600 dpi; it was measured at 300 dpi, as the examiner stated.")
+    assert scans(lab, tmp_path / "a", [600], dpi=300) == [corrected]
+    assert scans(lab, tmp_path / "b", [600, None], dpi=300, override="yes") == [corrected, ("300",)]
+
+
+def test_arranged_files_keep_their_order_and_their_own_columns(lab, tmp_path):
+    arranged = Arranged(tmp_path / "a", {"1.png": {"dpi": "400"}, "0.png": {}})
+    assert scans(lab, tmp_path / "a", [None, 600], arranged, dpi=300) == [("400",), ("300",)]
+
+
+def test_names_that_windows_forbids_or_confuses_stay_as_they_were(lab, write):
+    files = {"CON/aux.coin": "1", "Oak/a.coin": "2", "Oak/A.coin": "3", "oak/b?.coin": "4"}
+    listed = "label,file\n" + "".join(f"{text},{name}\n" for name, text in files.items())
+    intake = Intake(lab, load_kind("coin"), write("a.zip", zipped(files)), {})
+    assert {each.item: (each.label, each.file.path.read_text()) for each in intake.items} == {
+        f"a.zip/{name}": (name.partition("/")[0], text) for name, text in files.items()
+    }
+    intake = Intake(lab, load_kind("coin"), write("b.zip", zipped(files | {"list.csv": listed})), {})
+    assert [(each.label, each.file.path.read_text()) for each in intake.items] == [(n, n) for n in "1234"]
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(
+    st.lists(st.lists(st.sampled_from(["CON", "con", "aux.csv", "a", "A", "..", "b. ", "c:\\d", "É", "é"]), min_size=1))
+)
+def test_names_on_disk_are_safe_distinct_and_shown_as_given(paths):
+    names = ["/".join(parts) for parts in paths]
+    on_disk = disk_names(names)
+    assert list(map(shown_name, on_disk)) == names
+    assert len({name.casefold() for name in on_disk}) == len(names)
+    parts = [part for name in on_disk for part in name.split("/")]
+    assert not any(re.search(r"(?i)^(con|aux)(\.|$)|[:\\]|[. ]$", part) for part in parts)
+
+
+def test_a_typed_label_is_spelled_as_a_folder_s_or_a_table_s(lab, write):
+    assert taken(lab, write("a.coin", "5"), label="Zoe\u0308\xa0M ") == [("a.coin", {"label": "Zoë M"})]

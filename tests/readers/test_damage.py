@@ -148,7 +148,7 @@ def test_pdf_pages(tmp_path, monkeypatch):
         for page in image_pages(Measurement("item", {"file": file})):
             assert all(load_levels(page, bare=bare).pixels.size for bare in (False, True))
 
-    monkeypatch.setattr("exemplar.readers.pdf.DRAWN_PIXELS", 10_000)
+    monkeypatch.setattr("exemplar.readers.images.pdf.DRAWN_PIXELS", 10_000)
     pages = [Image.new(mode, (16, 12)) for mode in ("L", "P")]
     pages[0].save(stream := io.BytesIO(), "PDF", save_all=True, append_images=pages[1:], creationDate="", modDate="")
     withstands(read, tmp_path / "scan", stream.getvalue())

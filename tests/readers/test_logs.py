@@ -125,3 +125,29 @@ def test_the_volve_well(shared):
     assert (log.depths_m[0], log.curves["gamma"].values[0], log.curves["caliper"].unit) == (102.1568, 5.3274, "IN")
     tops = read_tops(File("tops.csv", shared / "rock/volve-tops.csv"), unit="m")
     assert (len(tops), tops[0], tops[14]) == (23, Top("UTSIRA FM", 846), Top("BLODØKS FM", 4150))
+
+
+def test_a_curve_of_no_known_name_is_picked(write):
+    log = write(las("1 2 3\n2 3 4", curves="XA.IN :\nXB.CPS :"))
+    with pytest.raises(UnstatedError) as asked:
+        read_log(log)
+    assert (asked.value.column, asked.value.choices) == ("gamma_curve", ("XA", "XB"))
+    curves = read_log(log, gamma="xb", caliper="XA").curves
+    assert (curves["gamma"].values.tolist(), curves["caliper"].values.tolist()) == ([3, 4], [2, 3])
+    with pytest.raises(UnstatedError, match="no readings under GR"):
+        read_log(log, gamma="GR")
+
+
+def test_vertical_depths_alone_are_refused(write):
+    with pytest.raises(InputError, match="vertical depth"):
+        read_log(write(las("1 2 3\n2 3 4").replace("DEPT", "TVDSS")))
+
+
+@pytest.mark.parametrize("name", ["two-runs", "tvd", "gamm", "bs-param", "v3"])
+def test_logs_that_were_once_misread(shared, name):
+    log = read_log(File(name, shared / f"faults/{name}.las"))
+    assert log.curves["gamma"].values.tolist() == [50, 60, 70]
+    assert log.depths_m.tolist() == ([150, 152, 154] if name == "tvd" else [100, 101, 102])
+    assert ("caliper" in log.curves) == (name in ("gamm", "bs-param", "v3"))
+    if name == "bs-param":
+        assert (log.curves["bit_size"].values.tolist(), log.curves["bit_size"].unit) == ([8.5] * 3, "IN")

@@ -1,92 +1,119 @@
 """From the paths that a user gives (files, folders, ZIPs, tables that list files) to measurements."""
 
 import os
-import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path, PurePosixPath
+from functools import cache, cached_property
+from pathlib import Path
 
 from exemplar.errors import InputError
 from exemplar.kinds.base import Kind
 from exemplar.lab.home import Lab, Scratch
 from exemplar.lab.measuring import Item, Rereader
+from exemplar.lab.stated import OVERRIDE, with_dpi, with_kept
 from exemplar.readers.archives import unpack
+from exemplar.readers.folders import LITTER, FileFinder, Place, folder_columns, unwrapped, walk
 from exemplar.readers.grids import TABLE_ENDINGS
+from exemplar.readers.names import shown_name, tidy
 from exemplar.readers.tables import Table, column_name, has_heading, read_table
 from exemplar.readers.units import DEPTH_COLUMN
 from exemplar.records import File, Measurement
 
-Paths = str | Path | Sequence[str | Path]
-
-# What systems leave in folders, and what describes one.
-LITTER = re.compile(
-    r"\.|~\$|.*:(zone\.identifier|encryptable)$"
-    r"|(__macosx|(eh)?thumbs\.db|desktop\.ini|icon\r|@eadir|\$recycle\.bin|system volume information)$",
-    re.IGNORECASE,
-)
-CLUTTER = re.compile(rf"{LITTER.pattern}|(readme|licen[cs]e)(\.(txt|md))?$", re.IGNORECASE)
-GENUINE_FOLDERS = {"genuine": "yes", "forged": "no"}
-PART = "exemplar_part"  # in an export: the row, page or spectrum of the file
-
 
 @dataclass(frozen=True)
-class Place:
-    """Where files are being taken from."""
+class Arranged:
+    """A folder whose files come in a chosen order, each with its own columns, which win over all others."""
 
-    root: Path
-    closed: bool  # a table may not name files outside the root
-    prefix: str = ""  # the ZIP's name, shown before a file's
+    folder: Path
+    files: Mapping[str, Mapping[str, str]]  # by relative name, on disk or as shown
 
-    def relative(self, path: Path) -> str:
-        return unicodedata.normalize("NFC", Path(os.path.relpath(path, self.root)).as_posix())
 
-    def file(self, path: Path) -> File:
-        return File(self.prefix + self.relative(path), path)
+Paths = str | Path | Sequence[str | Path] | Arranged
+
+PART = "exemplar_part"  # in an export: the row, page or spectrum of the file
 
 
 class Intake:
     """The measurements under some paths, with an error in the place of each bad one.
 
-    `stated` columns hold for all of them unless a table's cell says otherwise. Keep this object while their files
-    are needed: it owns what was unpacked.
+    `stated` columns hold for all of them unless a file or a table's cell says otherwise, and the collection's `kept`
+    ones hold where nothing else does. Keep this object while their files are needed: it owns what was unpacked.
     """
 
-    def __init__(self, lab: Lab, kind: Kind, paths: Paths, stated: Mapping[str, object]) -> None:
+    def __init__(
+        self,
+        lab: Lab,
+        kind: Kind,
+        paths: Paths,
+        stated: Mapping[str, object],
+        kept: Mapping[str, object] | None = None,
+    ) -> None:
         self.kind, self.scratch = kind, Scratch(lab)
         self.tables: list[File] = []
+        self._closed = lab.user.signed_in
         self._rereader = Rereader(kind)
         self._used: dict[Path, File] = {}
         self._file_columns = [option.name for option in kind.columns if option.type == "file"]
-        given = {column_name(name): str(value).strip() for name, value in stated.items() if value is not None}
-        self.stated = {name: value for name, value in given.items() if value and name != "file"}
         self._attached: dict[str, File] = {}
-        for name in self.stated.keys() & self._file_columns:
-            path = Path(self.stated.pop(name))
-            self._attached |= self._gather(path, Place(path.parent, False), name)
-        self.items: list[Item] = []
+        self.stated: dict[str, str] = {}
+        for heading, value in stated.items():
+            name, text = column_name(heading), "" if value is None else tidy(str(value))
+            if text and name in self._file_columns:
+                self._attached |= self._gather(path := Path(str(value)), Place(path.parent, False), name)
+            elif text and name != "file":
+                self.stated[name] = text
+        self._kept = {name: str(value) for name, value in (kept or {}).items()}
+        self._dpi = self.stated.pop("dpi", "")
+        self._override = OVERRIDE.convert(self.stated.pop(OVERRIDE.name, None))
+        if self._override == "yes":
+            self.stated[OVERRIDE.name] = "yes"
+        self._own: dict[str, dict[str, str]] = {}
+        if isinstance(paths, Arranged):
+            for name, columns in paths.files.items():
+                self._own[shown_name(name)] = {column_name(k): tidy(v) for k, v in columns.items() if tidy(v)}
+            paths = paths.folder
         listed = [Path(each) for each in ([paths] if isinstance(paths, str | Path) else paths)]
         # A shell's * brings Thumbs.db along.
-        for path in [each for each in listed if not (LITTER.match(each.name) and each.is_file())] or listed:
-            place = Place(path if path.is_dir() else path.parent, closed=lab.user.signed_in)
-            self.items += _caught(path.name, self._folder(place, {}) if path.is_dir() else self._file(path, place, {}))
+        self._paths = [each for each in listed if not (LITTER.match(each.name) and each.is_file())] or listed
+
+    @cached_property
+    def items(self) -> list[Item]:
+        return list(self.stream())
+
+    def stream(self) -> Iterator[Item]:
+        """The items one at a time, for a table that is too long to hold. Use either this, once, or `items`."""
+        items = map(self._with_own, self._found()) if self._own else self._found()
+        items = with_kept(items, self._kept) if self._kept else items
+        return iter(with_dpi(list(items), self._dpi, self._override)) if self._dpi else items
+
+    def _with_own(self, item: Item) -> Item:
+        if isinstance(item, InputError) or not (own := self._own.get(item.file.name)):
+            return item
+        return replace(item, columns={**item.columns, **own})
+
+    def _found(self) -> Iterator[Item]:
+        for path in self._paths:
+            place = Place(path if path.is_dir() else path.parent, self._closed)
+            yield from _caught(path.name, self._folder(place, {}) if path.is_dir() else self._file(path, place, {}))
 
     def _folder(self, place: Place, columns: Mapping[str, str]) -> Iterator[Item]:
-        paths = list(_walk(place.root))
+        paths = list(walk(place.root))
+        if self._own and not place.prefix:
+            order = {name: index for index, name in enumerate(self._own)}
+            paths.sort(key=lambda path: order.get(place.relative(path), len(order)))
         if not paths:
             raise InputError("there are no files in it", place.prefix.rstrip("/") or place.root.name)
 
-        def take(path: Path) -> list[Item]:
-            named = _folder_columns(place.relative(path))
-            return list(_caught(place.file(path).name, self._file(path, place, {**columns, **named})))
+        def take(path: Path) -> Iterator[Item]:
+            named = folder_columns(place.relative(path))
+            return _caught(place.file(path).name, self._file(path, place, {**columns, **named}))
 
         # Lists of files go first, the outermost before the others, so that what they list is not taken twice.
         lists = {}
         for path in sorted(paths, key=lambda path: len(path.parts)):
             if path.resolve() not in self._used and _lists_files(place.file(path)):
-                lists[path] = take(path)
+                lists[path] = list(take(path))
         for path in paths:
             if path in lists:
                 yield from lists[path]
@@ -95,7 +122,8 @@ class Intake:
 
     def _file(self, path: Path, place: Place, columns: Mapping[str, str]) -> Iterator[Item]:
         files = self._gather(path, place)
-        given = Measurement(files["file"].name, files | self._attached, {**columns, **self.stated})
+        own = self._own.get(files["file"].name, {}) or self._own.get(place.prefix.rstrip("/"), {})
+        given = Measurement(files["file"].name, files | self._attached, {**columns, **self.stated, **own})
         if path.suffix.casefold() in TABLE_ENDINGS:
             self.tables.append(given.file)
         if path.suffix.casefold() == ".zip":
@@ -113,12 +141,7 @@ class Intake:
         root = self.scratch.path / os.urandom(4).hex()
         root.mkdir()
         unpack(file, root)
-        # Zipping a folder of folders wraps it whole, and the wrapper's name is no label.
-        while len(inside := _entries(root)) == 1 and inside[0].is_dir():
-            if not any(each.is_dir() and each.name.casefold() not in GENUINE_FOLDERS for each in _entries(inside[0])):
-                break
-            root = inside[0]
-        return Place(root, True, f"{file.name}/")
+        return Place(unwrapped(root), True, f"{file.name}/")
 
     def _listed(self, given: Measurement, place: Place) -> Iterator[Item]:
         table = read_table(given.file, self.stated, is_header=lambda names: "file" in names)
@@ -180,72 +203,8 @@ class Intake:
         return files
 
 
-class FileFinder:
-    """The files that a table names, though their letter case differs or an upload lost their folders."""
-
-    def __init__(self, folder: Path, place: Place, cells: set[str]) -> None:
-        self._folder, self._place, self._cells = folder, place, cells
-        self._index: dict[str, list[Path]] | None = None
-
-    def find(self, cell: str) -> Path:
-        if not cell:
-            raise InputError("the row names no file")
-        name = cell.replace("\\", "/")
-        path = self._folder / name
-        allowed = not self._place.closed or path.resolve().is_relative_to(self._place.root.resolve())
-        if allowed and os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
-            return path
-        found = self._loosely().get(_loose(name), [])
-        if len(found) != 1:
-            raise InputError(f"the file '{cell}' is not with this table")
-        return found[0]
-
-    def _loosely(self) -> dict[str, list[Path]]:
-        if self._index is None:
-            self._index = {}
-            depth = max(cell.count("/") for cell in self._cells) if self._cells else 0
-            for path in _walk(self._folder, min(depth, 4)):
-                self._index.setdefault(_loose(path.relative_to(self._folder).as_posix()), []).append(path)
-            by_last: dict[str, set[str]] = {}
-            for cell in map(_loose, self._cells):
-                by_last.setdefault(cell.rpartition("/")[2], set()).add(cell)
-            for last, cells in by_last.items():
-                if len(cells) == 1 and last in self._index:
-                    self._index.setdefault(cells.pop(), self._index[last])
-        return self._index
-
-
-def _loose(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold().removeprefix("./")
-
-
 def _lists_files(file: File) -> bool:
     return file.path.suffix.casefold() in TABLE_ENDINGS and has_heading(file, "file")
-
-
-def _entries(folder: Path) -> list[Path]:
-    """Without clutter, in the order a person would list them: page2 before page10."""
-
-    def natural(path: Path) -> str:
-        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.casefold())
-
-    return sorted((path for path in folder.iterdir() if not CLUTTER.match(path.name)), key=natural)
-
-
-def _walk(folder: Path, depth: int = 32) -> Iterator[Path]:
-    for path in _entries(folder):
-        if not path.is_dir():
-            yield path
-        elif depth and not folder.resolve().is_relative_to(path.resolve()):
-            yield from _walk(path, depth - 1)
-
-
-def _folder_columns(relative: str) -> dict[str, str]:
-    """label/specimen/file, with a `genuine` or `forged` folder anywhere on the way."""
-    folders = PurePosixPath(relative).parts[:-1]
-    named = [name for name in folders if name.casefold() not in GENUINE_FOLDERS]
-    marked = [GENUINE_FOLDERS[name.casefold()] for name in folders if name not in named]
-    return dict(zip(("label", "specimen"), named, strict=False)) | ({"genuine": marked[-1]} if marked else {})
 
 
 def _caught(name: str, items: Iterator[Item]) -> Iterator[Item]:

@@ -3,11 +3,13 @@
 import gc
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,6 +18,9 @@ from exemplar.kinds.base import Kind
 from exemplar.learning.cores import worker_count
 from exemplar.options import Option
 from exemplar.records import Extractor, Features, File, Measurement, Progress
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 Item = Measurement | InputError
 
@@ -114,28 +119,21 @@ def extract(
     """Each measurement's features, in order, a few at a time so that memory stays flat."""
     if not measurements:
         return
-    import joblib
-
+    run = partial(_attempt, extractor.run)
     with ExitStack() as stack:
+        each_of: Callable[[Sequence[Measurement]], Iterable[Features | InputError]]
         if cluster:
-            stack.enter_context(_client(cluster))
-            stack.enter_context(joblib.parallel_config(backend="dask"))
-            workers, step = -1, 64
+            each_of, step = partial(_on_cluster, stack.enter_context(_client(cluster)), run), 64
+        elif len(measurements) > 1 and (workers := worker_count(len(measurements))) > 1:
+            from threadpoolctl import threadpool_limits
+
+            stack.enter_context(threadpool_limits(1, "blas"))  # its own threads would fight with these
+            each_of, step = partial(stack.enter_context(ThreadPoolExecutor(workers)).map, run), 8 * workers
         else:
-            workers = worker_count(len(measurements))
-            step = 8 * workers if workers > 1 else 1
-        parallel = stack.enter_context(joblib.Parallel(workers, prefer="threads"))
+            each_of, step = partial(map, run), 1
         for start in range(0, len(measurements), step):
             progress(start / len(measurements), f"Measuring {start + 1:,} of {len(measurements):,}")
-            some = measurements[start : start + step]
-            run = partial(_attempt, extractor.run)
-            if cluster:
-                sent = {file: file.path.read_bytes() for each in some for file in each.files.values()}
-                yield from parallel(
-                    joblib.delayed(_afar)(run, each, [sent[f] for f in each.files.values()]) for each in some
-                )
-            else:
-                yield from parallel(joblib.delayed(run)(each) for each in some)
+            yield from each_of(measurements[start : start + step])
 
 
 def described(extractor: Extractor, items: Iterable[Item], progress: Progress, *, extend: bool = False) -> list[Item]:
@@ -156,6 +154,14 @@ def _attempt(run: Callable[[Measurement], Features], measurement: Measurement) -
         return error
 
 
+def _on_cluster(
+    client: "Client", run: Callable[[Measurement], Features | InputError], measurements: Sequence[Measurement]
+) -> list[Features | InputError]:
+    sent = {file: file.path.read_bytes() for each in measurements for file in each.files.values()}
+    tasks = [partial(_afar, run, each, [sent[file] for file in each.files.values()]) for each in measurements]
+    return client.gather([client.submit(task, pure=False) for task in tasks])
+
+
 def _afar(
     run: Callable[[Measurement], Features | InputError], measurement: Measurement, contents: Sequence[bytes]
 ) -> Features | InputError:
@@ -170,14 +176,12 @@ def _afar(
         return run(replace(measurement, files=files))
 
 
-def _client(address: str) -> ExitStack:
+def _client(address: str) -> "Client":
     try:
         from distributed import Client
     except ImportError:
         raise ExemplarError("a cluster needs the cluster extra; install it with: pip install '.[cluster]'") from None
-    stack = ExitStack()
     try:
-        stack.enter_context(Client(address, timeout=10))
+        return Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ExemplarError(f"no Dask scheduler answers at {address}") from error
-    return stack

@@ -10,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 
 from exemplar.errors import InputError
 from exemplar.readers.encodings import encoding_of
+from exemplar.readers.names import disk_names
 from exemplar.records import File
 
 MAX_MEMBERS = 200_000
@@ -30,20 +31,25 @@ def unpack(file: File, folder: Path) -> None:
             _check_count(file, len(archive.infolist()))
             members = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
             _check_size(file, members, folder)
-            for member in members:
-                name = PureWindowsPath(member.filename)  # takes either slash
-                if name.anchor or ".." in name.parts:
-                    raise InputError(f"the entry '{member.filename}' points outside the ZIP", file.name)
-                target = folder.joinpath(*name.parts)
+            for member, name in zip(members, disk_names(_paths(file, members)), strict=True):
+                target = folder / name
                 target.parent.mkdir(parents=True, exist_ok=True)
                 with archive.open(member) as packed, target.open("xb") as unpacked:
                     shutil.copyfileobj(packed, unpacked)
-    except FileExistsError as error:
-        raise InputError("two entries of this ZIP have one name", file.name) from error
     except (*DAMAGE, OSError) as error:
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):  # the disk's fault, not the ZIP's
             raise
         raise InputError("this ZIP is damaged or encrypted", file.name) from error
+
+
+def _paths(file: File, members: list[zipfile.ZipInfo]) -> list[str]:
+    paths = [PureWindowsPath(member.filename) for member in members]  # takes either slash
+    if outside := next((path for path in paths if path.anchor or ".." in path.parts), None):
+        raise InputError(f"the entry '{outside}' points outside the ZIP", file.name)
+    names = [path.as_posix() for path in paths]
+    if len(set(names)) < len(names):
+        raise InputError("two entries of this ZIP have one name", file.name)
+    return names
 
 
 def _name_encoding(file: File) -> str | None:

@@ -3,11 +3,24 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from exemplar.errors import InputError
+import numpy as np
+
+from exemplar.errors import InputError, UnstatedError
 from exemplar.kinds.spectrum.cubes import correction, picture_cube, region_mean
 from exemplar.readers.spectra.curves import QUANTITIES, X_UNITS, ascending, spelled
 from exemplar.readers.spectra.files import read_curves
 from exemplar.records import Features, Measurement
+
+# Where nine tenths of a spectrum's values, and the end of its axis, can lie. These only decide whether to ask.
+POSSIBLE = {
+    "absorbance": (-1, 10),  # the best instruments reach 8
+    "kubelka-munk": (-1, 500),
+    "reflectance": (0, 15_000),  # a fraction, a percentage, or ten thousand times the fraction
+    "transmittance": (0, 15_000),
+    "nm": (150, 3500),  # ultraviolet to near infrared; a mid-infrared axis ends at 4000 cm-1
+    "um": (0.15, 100),
+    "cm-1": (100, 60_000),
+}
 
 
 def read_measurements(given: Measurement) -> Iterator[Measurement | InputError]:
@@ -47,6 +60,20 @@ def describe_measurement(measurement: Measurement) -> Features:
             return each.features
     errors = (each for each in found if isinstance(each, InputError))
     raise next(errors, InputError(f"it has no spectrum {measurement.part}", measurement.file.name))
+
+
+def check_assumed(measurement: Measurement) -> None:
+    """Ask, where a unit was only taken from the collection and the spectrum cannot be in it."""
+    columns, features = measurement.columns, measurement.features
+    for name in columns.get("assumed", "").split():
+        if name == "x_unit":
+            found, question, words = features["x"][-1], "the unit of its x axis, which runs to", X_UNITS
+        else:
+            found, question, words = np.quantile(features["y"], 0.9), "what its values measure; they reach", QUANTITIES
+        low, high = POSSIBLE.get(columns[name], (-np.inf, np.inf))
+        if not low <= found <= high:
+            cause = f"nothing states {question} {found:.4g}, unlike the collection's {columns[name]}"
+            raise UnstatedError(cause, measurement.file.name, column=name, choices=tuple(words))
 
 
 def _units(columns: Mapping[str, str], given: Measurement) -> dict[str, str]:

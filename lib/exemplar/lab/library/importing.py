@@ -97,7 +97,7 @@ def read_references(
     lab: Lab, collection: Collection, paths: Paths, columns: Mapping[str, object]
 ) -> tuple[Intake, list[Measurement]]:
     kind = load_kind(collection.kind)
-    intake = Intake(lab, kind, paths, kept_columns(collection) | {k: v for k, v in columns.items() if v})
+    intake = Intake(lab, kind, paths, {k: v for k, v in columns.items() if v}, kept_columns(collection))
 
     def admitted(item: Item) -> Item:
         if isinstance(item, InputError):
