@@ -152,6 +152,8 @@ class Exhibit:
     title: str
     body: alt.TopLevelMixin | Image | pl.DataFrame
     caption: str = ""
+    mm_per_px: float | None = None  # of a picture, for a scale bar and a ruler
+    layers: Mapping[str, Image] = field(default_factory=dict)  # pictures in register, the questioned one first
 
 
 @dataclass(frozen=True)
@@ -169,6 +171,7 @@ class Trial:
     measurement: Measurement
     truth: str | None  # None where its source was held out as well, or its claim is false
     finding: Finding
+    alike: tuple[str, ...] = ()  # sources that cannot differ from the true one
 
 
 @dataclass(frozen=True)
@@ -179,6 +182,7 @@ class Figure:
     label: str
     value: float | None
     interval: tuple[float, float] | None = None  # 95%
+    better: Literal["higher", "lower", ""] = ""
 
 
 @dataclass(frozen=True)
@@ -206,3 +210,4 @@ class Preview:
     image: Image
     size: tuple[int, int]  # width and height in the pixels that the `region` column counts
     region: tuple[int, int, int, int] | None = None  # suggested: left, top, right, bottom
+    mm_per_px: float | None = None

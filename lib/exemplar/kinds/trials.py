@@ -1,12 +1,14 @@
 """Held-out answers: a method is fitted without some references and then asked about them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from exemplar.errors import InputError
+from exemplar.evidence.engine import Answer, Engine
 from exemplar.kinds.base import Examination, Kind, Method
 from exemplar.learning.cores import in_processes
 from exemplar.learning.splits import Indices, folds, specimen_groups
@@ -94,3 +96,27 @@ def _answers(
         return findings
     name = next((name for name in kind.methods if kind.methods[name].endswith(f":{type(method).__name__}")), "")
     return kind.conclude(Examination(name, model, settings, training, questioned, findings))
+
+
+@dataclass(frozen=True)
+class OldFitted:
+    model: Any
+
+
+class Old(Engine[Any, OldFitted]):
+    """Runs a method that is not on the engine yet."""
+
+    def fit(self, references, progress, *, measured=True, earlier=None):
+        return OldFitted(self.method.fit(HeldReferences(references), self.settings, progress))
+
+    def examine(self, fitted, task, questioned, references, progress=quiet):
+        done = self.method.examine(fitted.model, questioned, references, self.settings)
+        rows = [row for row, each in enumerate(done) if isinstance(each, Finding)]
+        asked = [questioned[row] for row in rows]
+        name = next(name for name, path in self.subject.methods.items() if path.endswith(type(self.method).__name__))
+        examination = Examination(name, fitted.model, self.settings, references, asked, [done[row] for row in rows])
+        for row, finding in zip(rows, self.subject.conclude(examination) if rows else [], strict=True):
+            done[row] = Answer(finding, [questioned[row]], fitted.model)
+        return done
+
+    weigh = pool = rounds = trials = figures = None

@@ -31,12 +31,12 @@ class StoredReferences:
             return collections.sources(connection, self.collection)
 
     @cached_property
-    def _listed(self) -> list[Measurement]:
+    def listed(self) -> list[Measurement]:
         return self._fetch()
 
     def select(self, *, labels: Iterable[str] | None = None, ids: Iterable[int] | None = None) -> list[Measurement]:
         if self.collection.measurements < FETCH_ALL_UNDER or (labels is None and ids is None):
-            chosen = self._listed
+            chosen = self.listed
             if labels is not None or ids is not None:
                 chosen = HeldReferences(chosen).select(labels=labels, ids=ids)
         else:

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from exemplar.errors import InputError, UnstatedError
+from exemplar.evidence.engine import Answer
 from exemplar.kinds import kind_for, load_kind
-from exemplar.kinds.base import Examination, Kind
+from exemplar.kinds.base import Kind
+from exemplar.kinds.tasks.examining import Examination
 from exemplar.lab.examine.fitting import Setup, with_files
 from exemplar.lab.examine.provenance import cite_measurement, cite_settings, versions
 from exemplar.lab.home import Lab
@@ -16,9 +18,6 @@ from exemplar.lab.library.importing import kept_columns
 from exemplar.lab.measuring import Item, checked, content_of, described
 from exemplar.options import Settings
 from exemplar.records import SEED, Exhibit, File, Finding, Measurement, Progress, Task, quiet
-
-Answer = Finding | InputError
-EXAMINE_STEP = 64  # items between reports of progress
 
 
 @dataclass(frozen=True)
@@ -30,11 +29,11 @@ class Examined:
 
 
 @dataclass(frozen=True)
-class Result(Sequence[Answer]):
+class Result(Sequence[Finding | InputError]):
     """A finding, or the error that stopped one, for each questioned item in the order given."""
 
     kind: Kind
-    answers: Sequence[Answer]
+    answers: Sequence[Finding | InputError]
     questioned: Sequence[Measurement]  # those that have a finding; for a comparison, the pages
     examination: Examination | None = None  # None for a comparison
     intake: Intake | None = None  # keeps unpacked files
@@ -54,7 +53,7 @@ class Result(Sequence[Answer]):
         """One finding for each object, in order of its first reading."""
         findings, readings = self.findings, dict[object, list[int]]()
         for index, finding in enumerate(findings):
-            readings.setdefault(finding.combined.item if finding.combined else index, []).append(index)
+            readings.setdefault(id(finding.combined or finding), []).append(index)
         return [Examined(findings[own[0]].combined or findings[own[0]], tuple(own)) for own in readings.values()]
 
     @property
@@ -72,11 +71,17 @@ class Result(Sequence[Answer]):
     def exhibits(self, index: int = 0, view: Settings | None = None) -> list[Exhibit]:
         """The charts and pictures of `findings[index]`."""
         if self.examination is None:
-            return self.kind.compare_exhibits(self.questioned, self.findings[0])
+            return self.kind.comparisons.compare_exhibits(self.questioned, self.findings[0])
         return self.kind.exhibits(self._viewed(view), index)
 
     def overview(self, view: Settings | None = None) -> list[Exhibit]:
         return self.kind.overview(self._viewed(view)) if self.examination and len(self.findings) > 1 else []
+
+    def export(self, ending: str, view: Settings | None = None) -> bytes:
+        """The findings as a file of one of the kind's `exports`."""
+        if self.examination is None or ending not in self.kind.exports:
+            raise InputError(f"these findings cannot be written as {ending}")
+        return self.kind.export(self._viewed(view), ending)
 
     def _viewed(self, view: Settings | None) -> Examination:
         assert self.examination is not None
@@ -128,7 +133,7 @@ def compare(
     """Group a document's pages by their paper: one finding, and an error for each page that could not be read."""
     lab.require("examiner")
     kind = kind or kind_for("compare")
-    _require_task(load_kind(kind), "compare")
+    load_kind(kind).require("compare")
     intake = Intake(lab, load_kind(kind), paths, columns or {})
     return replace(compare_items(kind, intake.items, progress), intake=intake)
 
@@ -151,19 +156,18 @@ def examine_items(setup: Setup, task: Task, items: Sequence[Item]) -> Result:
     items = _measured(kind, items, progress)
     if extractor := setup.method.extractor(setup.settings):
         items = described(extractor, items, progress, extend=True)
-    asked = {index: each for index, each in enumerate(items) if isinstance(each, Measurement)}
-    answers: dict[int, Answer] = {index: each for index, each in enumerate(items) if isinstance(each, InputError)}
-    model, indices = setup.model() if asked else {}, list(asked)
-    # Many small steps would repeat whatever a method prepares for a call.
-    step = max(EXAMINE_STEP, len(indices) // 10)
-    for start in range(0, len(indices), step):
-        progress(start / len(indices), "Holding it against the references")
-        some = indices[start : start + step]
-        found = setup.method.examine(model, [asked[index] for index in some], setup.references, setup.settings)
-        answers |= zip(some, found, strict=True)
-    findings = {index: answer for index in asked if isinstance(answer := answers[index], Finding)}
-    questioned = [asked[index] for index in findings]
-    examination = Examination(setup.name, model, setup.settings, setup.references, questioned, list(findings.values()))
+    asked = [each for each in items if isinstance(each, Measurement)]
+    examined = iter(setup.engine.examine(setup.fitted(), task, asked, setup.references, progress) if asked else ())
+    answers = [next(examined) if isinstance(each, Measurement) else each for each in items]
+    cited = _cited(setup, task, [each for each in answers if not isinstance(each, InputError)])
+    findings = (each.finding for each in cited)
+    ordered = [each if isinstance(each, InputError) else next(findings) for each in answers]
+    examination = Examination(setup.name, setup.settings, setup.references, cited)
+    return Result(kind, ordered, examination.questioned, examination)
+
+
+def _cited(setup: Setup, task: Task, answers: Sequence[Answer]) -> list[Answer]:
+    """Each with what produced it. A reading cites itself, and a combined finding all its readings."""
     produced = {
         "task": task,
         "kind": setup.collection.kind,
@@ -173,21 +177,28 @@ def examine_items(setup: Setup, task: Task, items: Sequence[Item]) -> Result:
         "settings": cite_settings(setup.settings),
         "seed": SEED,
         "weights": setup.weights,
-        "versions": {**versions(), "features": str(kind.version), "method": str(setup.method.version)},
+        "versions": {**versions(), "features": str(setup.kind.version), "method": str(setup.method.version)},
     }
-    specimens: dict[object, list[dict[str, Any]]] = {}
-    cited = [cite_measurement(each) for each in questioned]
-    for index, each, own in zip(findings, questioned, cited, strict=True):
-        specimens.setdefault(each.specimen or index, []).append(own)
-    concluded = kind.conclude(examination) if findings else []
-    for index, each, own, finding in zip(findings, questioned, cited, concluded, strict=True):
-        # Other measurements of the specimen can bear on a finding, so they are cited with it.
-        group = specimens[each.specimen or index]
-        position = next(n for n, other in enumerate(group) if other is own)
-        findings[index] = replace(finding, provenance=produced | {"measurements": group, "position": position})
-    answers |= findings
-    ordered = [answers[index] for index in range(len(items))]
-    return Result(kind, ordered, questioned, replace(examination, findings=list(findings.values())))
+
+    def cite(finding: Finding, readings: Sequence[Measurement]) -> Finding:
+        provenance = produced | {"measurements": [cite_measurement(each) for each in readings], "position": 0}
+        return replace(finding, provenance=provenance)
+
+    objects: dict[int, list[Answer]] = {}
+    for answer in answers:
+        if answer.finding.combined:
+            objects.setdefault(id(answer.finding.combined), []).append(answer)
+    wholes = {
+        key: cite(whole, [each.readings[0] for each in own])
+        for key, own in objects.items()
+        if (whole := own[0].finding.combined)
+    }
+    return [
+        replace(
+            each, finding=replace(cite(each.finding, each.readings), combined=wholes.get(id(each.finding.combined)))
+        )
+        for each in answers
+    ]
 
 
 def compare_items(name: str, items: Sequence[Item], progress: Progress) -> Result:
@@ -211,11 +222,11 @@ def compare_items(name: str, items: Sequence[Item], progress: Progress) -> Resul
         "versions": {**versions(), "features": str(kind.version)},
         "measurements": [cite_measurement(each) for each in pages],
     }
-    return Result(kind, [replace(kind.compare(pages), provenance=produced), *errors], pages)
+    return Result(kind, [replace(kind.comparisons.compare(pages), provenance=produced), *errors], pages)
 
 
 def _examine_paths(setup: Setup, task: Task, paths: Paths, columns: Mapping[str, object], label: str | None) -> Result:
-    _require_task(setup.kind, task)
+    setup.kind.require(task)
     stated = kept_columns(setup.collection) | {name: value for name, value in columns.items() if value}
     intake = Intake(setup.lab, setup.kind, paths, stated)
     # What an item says of its own origin is the question, never the evidence.
@@ -232,11 +243,6 @@ def _examine_paths(setup: Setup, task: Task, paths: Paths, columns: Mapping[str,
         return replace(each, columns=columns)
 
     return replace(examine_items(setup, task, _each(intake.items, blind)), intake=intake)
-
-
-def _require_task(kind: Kind, task: Task) -> None:
-    if task not in kind.tasks:
-        raise InputError(f"the kind {kind.title.lower()} cannot {task}; use {' or '.join(kind.tasks)}")
 
 
 def _measured(kind: Kind, items: Sequence[Item], progress: Progress) -> list[Item]:

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from exemplar.errors import DownloadNeededError, InputError
+from exemplar.evidence.engine import RULE, Fitted, engine_for
 from exemplar.kinds import load_kind
 from exemplar.lab.home import Lab
 from exemplar.lab.references import StoredReferences
 from exemplar.learning import weights
 from exemplar.learning.storage import load_model, save_model
 from exemplar.options import Option, Settings, settle
-from exemplar.records import File, Model, Progress, quiet
+from exemplar.records import File, Progress, quiet
 from exemplar.store.collections import Collection
 from exemplar.store.files import replacing
 
@@ -60,6 +61,8 @@ class Setup:
         recorded: bool = False,  # the settings are a finding's, and defaults stored since then must not fill them in
     ) -> None:
         self.lab, self.collection, self.progress = lab, collection, progress
+        if not recorded:
+            collection.require_in_use()
         self.kind = load_kind(collection.kind)
         self.name = method or self.kind.default_method
         self.method = self.kind.method(self.name)
@@ -70,7 +73,11 @@ class Setup:
         }:
             raise InputError(f"the method {self.name} has no setting '{min(unknown)}'")
         self.settings = with_files(options, settings or {})
-        self.fitted_settings = {option.name: self.settings[option.name] for option in fitted}
+        # What changes the model or its error rates. The others, such as a claimed date, never reach a fit.
+        deciding = [*fitted, *(option for option in own if option.validated)]
+        self.fitted_settings = {option.name: self.settings[option.name] for option in deciding}
+        self.engine = engine_for(self.kind, self.method, self.settings)
+        self.fitting_engine = engine_for(self.kind, self.method, settle(options, self.fitted_settings))
         if not collection.measurements:
             raise InputError(f"the collection {collection.name} has no references yet")
         for name in self.method.weights(self.settings):
@@ -89,7 +96,7 @@ class Setup:
 
     def key(self, settings: Mapping[str, Any]) -> str:
         """A hash of these settings and of all else, bar the references, that decides the method's results."""
-        parts = [self.name, self.method.version, self.kind.version, settings, self.weights]
+        parts = [RULE, self.name, self.method.version, self.kind.version, settings, self.weights]
         return hashlib.sha256(json.dumps(parts, sort_keys=True, default=lambda file: file.sha256).encode()).hexdigest()[
             :24
         ]
@@ -99,14 +106,16 @@ class Setup:
         name = f"{self.collection.stamp[:16]}-{self.key(self.fitted_settings)}.zip"
         return self.lab.home / "models" / str(self.collection.id) / name
 
-    def model(self) -> Model:
+    def fitted(self) -> Fitted:
         """Fitted on first use, and kept until the collection changes."""
         try:
             return _loaded(self.path)
         except (FileNotFoundError, zipfile.BadZipFile):
             pass
         self.progress(0, "Fitting")
-        model = self.method.fit(self.references, self.settings, self.progress)
+        earlier = next(self.path.parent.glob(f"*-{self.key(self.fitted_settings)}.zip"), None)
+        reused = _loaded(earlier) if earlier and getattr(self.method, "refits_exactly", False) else None
+        model = self.fitting_engine.fit(self.references.select(), self.progress, earlier=reused)
         with replacing(self.path) as partial:
             save_model(model, partial)
             model = load_model(partial)  # the first answer must come from what later ones will load
@@ -130,7 +139,18 @@ def fit(
     progress: Progress = quiet,
 ) -> None:
     """Fit a method now, so that the next examination need not."""
-    Setup(lab, lab.collection(collection), method, settings, download=download, progress=progress).model()
+    Setup(lab, lab.collection(collection), method, settings, download=download, progress=progress).fitted()
+
+
+def needs(lab: Lab, collection: str) -> list[str]:
+    """What a collection lacks before its default method can give a `match`, a sentence each."""
+    found = lab.collection(collection)
+    if not found.measurements:
+        return ["Add references."]
+    kind = load_kind(found.kind)
+    method = kind.method(kind.default_method)
+    engine = engine_for(kind, method, settle([*kind.options, *method.options], {}))
+    return engine.needs(StoredReferences(lab, found).listed)
 
 
 def fetch_weights(lab: Lab, name: str, *, progress: Progress = quiet) -> None:

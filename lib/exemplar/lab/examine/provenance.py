@@ -8,6 +8,7 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
+from exemplar.evidence.engine import RULE
 from exemplar.options import Settings
 from exemplar.records import Candidate, Figure, File, Finding, MeasuredError, Measurement
 from exemplar.store.collections import to_json
@@ -18,7 +19,7 @@ LIBRARIES = ("exemplar", "numpy", "scipy", "scikit-learn", "opencv-python-headle
 
 @cache
 def versions() -> dict[str, str]:
-    found = {"python": sys.version.split()[0]}
+    found = {"python": sys.version.split()[0], "rule": str(RULE)}
     for name in LIBRARIES:
         try:
             found[name] = version(name)
@@ -67,7 +68,4 @@ def finding_from_data(data: Mapping[str, Any]) -> Finding:
 
 
 def figures_from_data(data: Sequence[Mapping[str, Any]]) -> tuple[Figure, ...]:
-    return tuple(
-        Figure(each["name"], each["label"], each["value"], each["interval"] and tuple(each["interval"]))
-        for each in data
-    )
+    return tuple(Figure(**{**each, "interval": each["interval"] and tuple(each["interval"])}) for each in data)

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from exemplar.errors import InputError
+from exemplar.evidence.validation import cross_validate
 from exemplar.lab.examine.fitting import Setup
 from exemplar.lab.examine.provenance import cite_settings, figures_from_data, versions
 from exemplar.lab.exhibits import freeze, keep_exhibits
@@ -61,20 +62,26 @@ def validation_of(setup: Setup, *, study: bool = False) -> Validation:
     if (stored := stored_validation(setup)) and stored.studied >= study:
         return stored
     lab, kind, collection = setup.lab, setup.kind, setup.collection
-    setup, standing = _standing(setup)
-    key = setup.key(setup.settings)
-    split, trials = kind.trials(setup.method, setup.references, setup.settings, setup.progress)
+    engine, key = setup.fitting_engine, setup.key(setup.fitted_settings)
+    if old := type(engine).__name__ == "Old":
+        split, trials = kind.trials(setup.method, setup.references, engine.settings, setup.progress)
+    else:
+        split, trials = cross_validate(engine, setup.references.select(), setup.progress)
     if not trials:
         raise InputError(f"the collection {collection.name} has too few references to hold any out")
-    figures, exhibits = kind.assess(trials, setup.references)
+    if old:
+        figures, exhibits = kind.assess(trials, setup.references)
+    else:
+        figures = [*engine.figures(trials), *kind.figures(trials, setup.references)]
+        exhibits = [*kind.trial_exhibits(trials, setup.references), *engine.exhibits(trials)]
     if study:
-        exhibits += setup.method.study(setup.references, setup.settings, setup.progress)
+        exhibits += setup.method.study(setup.references, engine.settings, setup.progress)
     kept = keep_exhibits(lab, map(freeze, exhibits))
     data = {
         "collection": collection.name,
         "revision": collection.revision,
         "method": setup.name,
-        "settings": cite_settings(standing),
+        "settings": cite_settings(setup.fitted_settings),
         "split": split,
         "tested": len({trial.measurement.id for trial in trials}),
         "figures": [asdict(figure) for figure in figures],
@@ -91,18 +98,10 @@ def validation_of(setup: Setup, *, study: bool = False) -> Validation:
 
 
 def stored_validation(setup: Setup) -> Validation | None:
-    setup = _standing(setup)[0]
-    key = setup.key(setup.settings)
+    key = setup.key(setup.fitted_settings)
     with setup.lab.database.connect() as connection:
         stored = logs.validations(connection, setup.collection, key)
     return _from_event(stored[-1]) if stored else None
-
-
-def _standing(setup: Setup) -> tuple[Setup, Settings]:
-    """With only the settings that change the error rates, and those settings."""
-    own = {each.name: setup.settings[each.name] for each in setup.kind.options if each.validated}
-    standing = setup.fitted_settings | own
-    return Setup(setup.lab, setup.collection, setup.name, standing, progress=setup.progress, recorded=True), standing
 
 
 def _from_event(event: logs.Event) -> Validation:

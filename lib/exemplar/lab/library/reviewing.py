@@ -30,6 +30,7 @@ def review(lab: Lab, collection: str, *, download: bool = True, progress: Progre
     setup = Setup(lab, lab.collection(collection), download=download, progress=progress)
     progress(0, "Looking for doubtful references")
     flags, exhibits = setup.kind.review(setup.references)
+    flags = [*setup.fitting_engine.review(setup.references.select(), progress), *flags]
     undecided, dismissed = _divided(lab, setup.collection, flags)
     return Review(setup.collection.revision, undecided, [freeze(exhibit) for exhibit in exhibits], dismissed)
 

@@ -1,0 +1,1 @@
+"""The evidence engine: from a method's scores to verdicts, and how often those are wrong."""

@@ -1,0 +1,112 @@
+"""From a collection to a model, its limits and their measured error."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from exemplar.errors import InputError
+from exemplar.evidence.engine import Subject
+from exemplar.evidence.rates import Rates
+from exemplar.evidence.rounds import Round, source_rounds
+from exemplar.evidence.shortlists.held_out import Fold, HeldOut, absent, present
+from exemplar.evidence.shortlists.judging import Sources
+from exemplar.evidence.shortlists.limits import Limits, calibrate, fit_temperature
+from exemplar.evidence.shortlists.method import Identifier
+from exemplar.evidence.training import Distinct, Indices, Training, components, numbered
+from exemplar.options import Settings
+from exemplar.records import HeldReferences, Measurement, Progress
+
+ANY = ""  # the limits for an item whose instrument is not stated
+BLOCKS = 10  # of sources; each is judged by limits that were set without it
+
+
+def instrument_of(measurement: Measurement) -> str:
+    return measurement.columns.get("instrument", "").casefold()
+
+
+@dataclass(frozen=True)
+class Calibrator:
+    """One method on one collection."""
+
+    subject: Subject
+    method: Identifier[Any]
+    settings: Settings
+    distinct: Distinct
+
+    @property
+    def training(self) -> Training:
+        return self.distinct.training
+
+    @property
+    def instruments(self) -> Indices | None:
+        """A number for each reference's instrument, where there are several and that matters."""
+        numbers = numbered(map(instrument_of, self.training.measurements)) if self.subject.instruments_differ else None
+        return numbers if numbers is not None and numbers.any() else None
+
+    @property
+    def prior(self) -> Limits | None:
+        return self.method.prior(Rates.of(self.settings), len(self.training.labels))
+
+    def sources(self, model: Any, training: Training) -> Sources:
+        place, families = {label: n for n, label in enumerate(training.labels)}, self.method.families(model)
+        confused = ([place[label] for label in labels if label in place] for labels in self.distinct.confused)
+        links = [(same[0], other) for same in confused for other in same]
+        if families is not None:
+            first = dict[int, int]()
+            links += [(n, first.setdefault(family, n)) for n, family in enumerate(families.tolist())]
+        names = [self.subject.source_name(each) for each in training.sources]
+        return Sources(training.labels, names, components(len(place), links), training.specimen_counts)
+
+    def source_rounds(self, count: int, families: Indices | None) -> list[Round]:
+        positions = [self.subject.source_position(each) for each in self.training.sources]
+        return source_rounds(self.training, count, positions, families)
+
+    def hold_out(
+        self, model: Any, rounds: Sequence[Round], progress: Progress, *, fitted_without: bool = False
+    ) -> Iterator[HeldOut]:
+        """`fitted_without` says that `model` is already the only round's."""
+        for number, (train, test) in enumerate(rounds):
+            progress(number / len(rounds), "Testing on held-out references")
+            kept, tested = self.training.only(train), [self.training.measurements[row] for row in test.tolist()]
+            try:
+                own = model if fitted_without else self.method.refit(model, kept, self.settings)
+            except InputError:  # too little is left, so this round shows nothing
+                continue
+            fold = Fold(own, self.sources(own, kept), HeldReferences(kept.measurements))
+            scores = self.method.score(own, [self.subject.blind(each) for each in tested], self.settings)
+            yield from (HeldOut(*each, fold) for each in zip(test.tolist(), tested, scores, strict=True))
+
+    def limits(
+        self, held_out: Sequence[HeldOut], sources: Sources, like: Mapping[str, Limits] | None = None
+    ) -> dict[str, Limits]:
+        """For any instrument, and for each one. Limits that are `like` others keep their temperatures."""
+        strangers, rates, found = absent(held_out, self.training, sources), Rates.of(self.settings), {}
+        named = set() if self.instruments is None else set(map(instrument_of, self.training.measurements))
+        for name in named | {ANY}:
+            known = present([each for each in held_out if name in (ANY, instrument_of(each.reference))], self.training)
+            temperature = like[name].temperature if like else fit_temperature(known.rivals)
+            found[name] = calibrate(known, strangers, rates, temperature, self.prior)
+        return found
+
+    def cross_limits(
+        self, held_out: Sequence[HeldOut], sources: Sources, whole: Mapping[str, Limits]
+    ) -> Iterator[Limits]:
+        """For each held-out reference, limits that its own source had no part in."""
+        blocks = sources.families[self.training.y[[each.row for each in held_out]]] % BLOCKS
+        without = {
+            block: self.limits(
+                [each for each, own in zip(held_out, blocks, strict=True) if own != block], sources, whole
+            )
+            for block in np.unique(blocks)
+        }
+        for each, block in zip(held_out, blocks, strict=True):
+            own, used = (limits_for(limits, each.reference) for limits in (without[block], whole))
+            # Where one source fewer is too few, the limit in use is tested as it is.
+            finite = {name: value for name in ("near", "lead", "far") if np.isfinite(value := getattr(own, name))}
+            yield replace(used, **finite)
+
+
+def limits_for(limits: Mapping[str, Limits], item: Measurement) -> Limits:
+    return limits.get(instrument_of(item), limits[ANY])

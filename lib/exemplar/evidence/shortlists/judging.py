@@ -1,0 +1,107 @@
+"""The one place where scores, limits and checks become a verdict and a shortlist."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from exemplar.evidence.checks import Check
+from exemplar.evidence.shortlists.limits import Limits, softmax
+from exemplar.evidence.shortlists.method import Scores
+from exemplar.evidence.training import Floats, Indices
+from exemplar.records import Verdict
+
+# What decided: a check, or how the scores stand against the limits.
+Ground = Literal["check", "uncalibrated", "far", "far from one specimen", "rivals", "not near", "one family", "match"]
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Of a model, in the order of its scores."""
+
+    labels: Sequence[str]
+    names: Sequence[str]  # for sentences
+    families: Indices  # shared by sources that cannot be told apart
+    specimens: Indices  # how many each has
+
+    @cached_property
+    def place(self) -> dict[str, int]:
+        return {label: place for place, label in enumerate(self.labels)}
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """One item's scores, held against the limits."""
+
+    scores: Scores
+    sources: Sources
+    limits: Limits
+    known_spread: bool = False  # how far a source's specimens differ is known from outside the collection
+
+    @cached_property
+    def probabilities(self) -> Floats | None:
+        """Of each source, given that the item is from one of them."""
+        temperature = self.limits.temperature
+        return None if temperature is None else softmax(self.scores.ranking, temperature)
+
+    @property
+    def is_near(self) -> bool:
+        """Whether it fits its best source more closely than items of absent sources do, and no check objects."""
+        return self.scores.fit > self.limits.near and not any(check.bars_match for check in self.scores.checks)
+
+    @property
+    def verdict(self) -> Verdict:
+        return "match" if self.ground == "match" else "no match" if self.ground == "far" else "inconclusive"
+
+    @property
+    def ground(self) -> Ground:
+        return self._judged[0]
+
+    @cached_property
+    def shortlist(self) -> list[int]:
+        """The places of the sources that cannot be excluded, best first."""
+        kept = np.flatnonzero(self._judged[1])
+        return list(kept[np.argsort(-self.scores.ranking[kept], kind="stable")].tolist())
+
+    @property
+    def deciding_checks(self) -> list[Check]:
+        barring = (check for check in self.scores.checks if check.bars_match or check.bars_exclusion)
+        return list(barring) if self.ground == "check" else []
+
+    @cached_property
+    def _judged(self) -> tuple[Ground, np.ndarray]:
+        ground, kept = self._by_scores()
+        settled = ground in ("match", "one family")
+        for check in self.scores.checks:
+            if check.bars_exclusion and not settled:
+                spared = np.isin(self.sources.labels, check.sources) if check.sources else self._possible
+                if check.bars_match or (spared & ~kept).any():
+                    ground, kept = "check", kept | spared
+            elif check.bars_match and ground == "not near":
+                ground = "check"
+        return ground, kept
+
+    @property
+    def _possible(self) -> np.ndarray:
+        possible = self.scores.ranking > -np.inf
+        return possible if possible.any() else ~possible
+
+    def _by_scores(self) -> tuple[Ground, np.ndarray]:
+        scores, limits, families = self.scores, self.limits, self.sources.families
+        if scores.ranking[scores.best] == -np.inf:
+            return "uncalibrated", self._possible
+        if scores.fit == -np.inf or scores.fit < limits.far:
+            # One specimen does not show how far its source's specimens differ.
+            if scores.fit == -np.inf or self.known_spread or self.sources.specimens[scores.best] > 1:
+                return "far", np.zeros(len(families), bool)
+            return "far from one specimen", self._possible
+        if limits.lead == np.inf:
+            return "uncalibrated", self._possible
+        kept = np.isin(families, families[scores.ranking >= scores.ranking[scores.best] - limits.lead]) & self._possible
+        if (families[kept] != families[scores.best]).any():
+            return "rivals", kept
+        if not self.is_near:
+            return "not near", kept
+        return "match" if kept.sum() == 1 else "one family", kept

@@ -1,0 +1,119 @@
+"""Limits that keep the promised rates, from the scores of held-out references.
+
+A limit is a conformal quantile for grouped data (Lee, Barber and Willett 2023, arXiv:2306.06342): if specimens, or
+sources, are exchangeable, a new one passes it no more often than the rate, whatever the scores' distribution. With n
+of them that can promise no rate under 1 / (n + 1). Below that, the limit is the exact prediction bound for an
+exponential tail, which widens quickly as they become fewer.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from exemplar.evidence.rates import Rates
+from exemplar.evidence.training import Floats, Indices
+
+# With fewer, the tail rests on one or two values. Sources come in mutually nearest pairs, which are one observation.
+FEWEST_SPECIMENS, FEWEST_SOURCES = 6, 6
+TAIL = 1 / 3  # the share of the held-out scores to which the tail is fitted
+LEAST_ODDS = 20  # by which the best source must lead another to exclude it, however faultless the references were
+RIVALS = 50  # sources beyond these add nothing to the fit of the temperature
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The defaults support nothing: no match, no exclusion and no probability."""
+
+    near: float = np.inf  # the least closeness of a match
+    lead: float = np.inf  # a source that trails the best by more is excluded
+    far: float = -np.inf  # below this closeness every source is excluded
+    temperature: float | None = None  # scores divided by this are log-odds
+
+
+@dataclass(frozen=True)
+class Present:
+    """References that were each scored without their specimen."""
+
+    fit: Floats  # the closeness to the best source
+    rivals: Floats  # (references, RIVALS): how far the best wrong sources led the true one, the greatest first
+    specimens: Indices
+
+
+@dataclass(frozen=True)
+class Absent:
+    """References that were each scored without their whole source."""
+
+    fit: Floats
+    sources: Indices
+
+
+def calibrate(
+    present: Present, absent: Absent, rates: Rates, temperature: float | None, prior: Limits | None
+) -> Limits:
+    deficit = present.rivals[:, 0]
+    if prior is not None:
+        return Limits(
+            near=max(prior.near, observed_limit(absent.fit, rates.near)),
+            lead=max(prior.lead, observed_limit(deficit, rates.lead)),
+            far=min(prior.far, -observed_limit(-present.fit, rates.far)),
+            temperature=max(prior.temperature or 0, temperature or 0) or None,
+        )
+    if len(np.unique(present.specimens)) < FEWEST_SPECIMENS:
+        return Limits()
+    far = -upper_limit(-present.fit, present.specimens, rates.far)
+    if temperature is None:
+        return Limits(far=far)
+    lead = max(upper_limit(deficit, present.specimens, rates.lead), temperature * np.log(LEAST_ODDS))
+    enough = len(np.unique(absent.sources)) >= FEWEST_SOURCES
+    near = max(upper_limit(absent.fit, absent.sources, rates.near), far) if enough else np.inf
+    return Limits(near, float(lead), far, temperature)
+
+
+def upper_limit(values: Floats, units: Indices, rate: float) -> float:
+    """What a value from a new unit exceeds with a chance of at most `rate`. Each unit weighs the same."""
+    _, unit, sizes = np.unique(units, return_inverse=True, return_counts=True)
+    order, count = np.argsort(-values, kind="stable"), len(sizes)
+    values, weights = values[order], 1 / sizes[unit[order]]
+    above = np.cumsum(weights) - weights  # how many units' worth lies above each value
+    allowed = rate * (count + 1) - 1  # the new unit may lie above them all
+    if allowed >= 0:
+        return float(values[np.searchsorted(above, allowed + 1e-9) - 1])
+    anchor = min(int(np.searchsorted(above, TAIL * count)), int((values > -np.inf).sum()) - 1)
+    if anchor < 1 or values[0] == np.inf:
+        return float(values[0])
+    tail, excess = above[anchor], float(weights[:anchor] @ (values[:anchor] - values[anchor]))
+    return float(values[anchor] + excess * (((tail + 1) / ((count + 1) * rate)) ** (1 / tail) - 1))
+
+
+def observed_limit(values: Floats, rate: float) -> float:
+    """The plain quantile, for checking a limit that is known from elsewhere."""
+    return float(np.quantile(values, 1 - rate, method="inverted_cdf")) if len(values) else -np.inf
+
+
+def softmax(ranking: Floats, temperature: float) -> Floats:
+    """Along the last axis; all zero where every source is ruled out."""
+    top = ranking.max(axis=-1, keepdims=True)
+    weights = np.exp((ranking - np.where(np.isfinite(top), top, 0)) / temperature)
+    return weights / np.maximum(weights.sum(axis=-1, keepdims=True), 1)
+
+
+def fit_temperature(rivals: Floats) -> float | None:
+    """The temperature of least log-loss (Guo et al. 2017), or None where too few references had a rival.
+
+    References that are all named rightly would drive it to zero, so the closest calls are taken to hold one error
+    between them, as in Platt's smoothing.
+    """
+    from scipy.optimize import minimize_scalar
+
+    rivals = rivals[np.isfinite(rivals[:, 0])]
+    if len(rivals) < FEWEST_SPECIMENS or not (scale := float(np.abs(rivals[:, 0]).mean())):
+        return None
+    closest = np.sort(np.abs(rivals[:, 0]))[: max(FEWEST_SPECIMENS, len(rivals) // 5)]
+    table = np.column_stack([np.zeros(len(rivals)), rivals])
+
+    def log_loss(log_temperature: float) -> float:
+        temperature = scale * np.exp(log_temperature)
+        errors = np.logaddexp.reduce(table / temperature, axis=1).sum()
+        return float(errors + closest.sum() / (len(closest) + 2) / temperature)
+
+    return scale * float(np.exp(minimize_scalar(log_loss, bounds=(-7, 7), method="bounded").x))

@@ -1,0 +1,1 @@
+"""One small protocol for each thing that a kind can do."""
