@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from exemplar.kinds.paper.scans.simulate import simulate_scan, simulate_sheet
+from exemplar.kinds.paper.scans.simulate import lattice_marks, simulate_scan, simulate_sheet
 
 STYLES = ("type", "monospaced", "table", "handwriting", "stamp", "both faces", "tint", "ruler")
 LETTERS = list("eeeeetttaaaooiinnsshhrrdlcumwfgypbvk0123TA,.") + [" "] * 8
@@ -22,11 +22,20 @@ def fabric(random):
     return np.column_stack([waves.real, waves.imag]), random.uniform([8, 3, 2, 1.6, 1.6], [22, 6, 4, 3.5, 3]) / 1000
 
 
+def surface(random):
+    """A whole lattice, laid within a few degrees of square, with the contrasts that reflected light gives it."""
+    a, b = np.exp(1j * np.radians(random.uniform([35, 120], [60, 150]))) / random.uniform(0.7, 1.4, 2)
+    points = lattice_marks((a.real, a.imag), (b.real, b.imag), seed=random.integers(2**31), count=10)
+    return points, np.geomspace(random.uniform(4e-4, 13e-4), 2e-4, len(points))
+
+
 def write_page(path, points, contrasts, *, style, seed, dpi, size_mm=(128, 128), reflected=False, fonts=()):
     """A scan of a sheet with these marks. `style` is one of STYLES, or "blank"."""
     random = np.random.default_rng([seed, 2])
-    floc = random.uniform(0.002, 0.01) if reflected else random.uniform(0.04, 0.07)
-    light = simulate_sheet(points, seed=seed, contrasts=contrasts, size_mm=size_mm, dpi=dpi, floc=floc)
+    floc = random.uniform(0.04, 0.07)
+    light = simulate_sheet(
+        points, seed=seed, contrasts=contrasts, size_mm=size_mm, dpi=dpi, floc=floc, reflected=reflected
+    )
     if style != "blank":
         light *= 1 - random.uniform(0.6, 0.92) * _ink(light.shape, style, dpi, random, fonts)
     if style == "both faces":
@@ -34,10 +43,12 @@ def write_page(path, points, contrasts, *, style, seed, dpi, size_mm=(128, 128),
         light *= 1 - random.uniform(*((0.01, 0.08) if reflected else (0.1, 0.7))) * back
     if style == "ruler":
         light = _on_the_bed(light, dpi / 25.4, 1.02 if reflected else random.uniform(1.3, 2))
-    light *= 1 + random.choice([0, 0.003]) * random.standard_normal(light.shape[1], np.float32)  # a sensor's streaks
-    level = random.uniform(230, 270) if reflected else random.uniform(110, 190)
-    scan = simulate_scan(light, seed=seed, level=level, noise=random.uniform(0.7, 3))
-    if quality := int(random.choice([0, 50, 75, 85, 95])):
+    for side, shape in zip(light.shape, [(-1, 1), (1, -1)], strict=True):  # bands at any period along both axes
+        wave = np.cos(2 * np.pi * np.arange(side) / random.uniform(3, 30), dtype=np.float32)
+        light *= 1 + float(random.choice([0, 0.001, 0.006])) * wave.reshape(shape)
+    level, noise = random.uniform(*(([235, 0.4], [256, 1.5]) if reflected else ([110, 0.7], [190, 3])))
+    scan = simulate_scan(light, seed=seed, level=level, noise=noise, banding=random.choice([0, 0.001, 0.003]))
+    if quality := int(random.choice([0, 75, 85, 95, 0 if reflected and len(points) else 50])):
         scan.save(stream := io.BytesIO(), "JPEG", quality=quality, dpi=(dpi, dpi))
         path.write_bytes(stream.getvalue())
     else:

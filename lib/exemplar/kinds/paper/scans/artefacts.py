@@ -31,7 +31,7 @@ class Artefacts:
     def explain(self, peak: Mark, marks: Sequence[Mark], *, foretold: bool = False) -> str:
         """What else would give this peak, or nothing. `marks` are those found so far, which may have `foretold` it."""
         height = peak.contrast * float(self.spectrum.gain(peak.wave))
-        if self._is_block(peak, marks):
+        if self._is_block(peak) or (not foretold and self._is_copy(peak, height)):
             return "JPEG blocks"
         if self._is_print(peak.wave, height):
             return "print"
@@ -73,13 +73,20 @@ class Artefacts:
         return list(zip(axes, np.abs(self.peaks[rows, axes]), np.sqrt(self.powers[rows]), strict=True))
 
     @property
+    def _grid(self) -> float:
+        return 1 / (self.block_pixels * self.spectrum.sheet.pitch)
+
+    @property
     def _most_banding(self) -> float:
         return np.inf if self.spectrum.sheet.reflected else BANDING_CONTRAST
 
     def _on_axes(self, waves: Wave, ratios: Wave) -> NDArray[np.bool_]:
         """(n, 2): whether each lies on the x axis and on the y axis, as nearly as its place can be told."""
-        spread = np.maximum(4 / np.sqrt(2 * ratios[:, None]), 0.3) / (2 * np.pi * self.spectrum.extent_mm)
-        return np.asarray(np.abs(waves) < spread)[:, ::-1]
+        return np.asarray(np.abs(waves) < self._leeway(ratios[:, None]))[:, ::-1]
+
+    def _leeway(self, ratio: Wave | float) -> Wave:
+        """How far noise may move a peak along x and y: four standard deviations, or a sixth of a bin."""
+        return np.asarray(np.maximum(4 / np.sqrt(2 * ratio), 0.3) / (2 * np.pi * self.spectrum.extent_mm))
 
     def is_banding(self, peak: Mark, contrast: float) -> bool:
         """A scanner's faults run exactly with its rows or columns, and paper is never laid so squarely.
@@ -95,13 +102,19 @@ class Artefacts:
             for axis, frequency, tall in self._bands
         )
 
-    def _is_block(self, peak: Mark, marks: Sequence[Mark]) -> bool:
-        """The grid of JPEG's blocks, or a faint copy of a stronger mark about one of the grid's peaks."""
-        grid = 1 / (self.block_pixels * self.spectrum.sheet.pitch)
-        offsets = [sign * mark.wave for mark in marks if peak.contrast < 0.15 * mark.contrast for sign in (1, -1)]
-        places = peak.wave - np.array([(0, 0), *offsets])
-        miss = np.abs(places - np.rint(places / grid) * grid) / self.spectrum.paper.bin
-        return bool(peak.contrast < BLOCK_CONTRAST and miss.max(axis=1).min() < 0.7)
+    def _is_block(self, peak: Mark) -> bool:
+        """The grid of JPEG's blocks. Colour is stored in blocks twice as wide as those of grey."""
+        grid = self._grid / 2
+        miss = np.abs(peak.wave - np.rint(peak.wave / grid) * grid)
+        return bool(peak.contrast < BLOCK_CONTRAST and (miss < self._leeway(peak.ratio)).all())
+
+    def _is_copy(self, peak: Mark, height: float) -> bool:
+        """JPEG repeats a taller peak about every point of its grid."""
+        taller = self.peaks[self.powers > 1.1 * height**2]
+        shifts = peak.wave - np.concatenate([taller, -taller])
+        steps = np.rint(shifts / self._grid)
+        near = (np.abs(shifts - steps * self._grid) < 1.3 * self._leeway(peak.ratio)).all(axis=1)
+        return bool(peak.contrast < BLOCK_CONTRAST and (near & steps.any(axis=1)).any())
 
     def _is_print(self, wave: Wave, height: float) -> bool:
         """The mask has a peak here too, and a little ink beyond its edge would be enough."""

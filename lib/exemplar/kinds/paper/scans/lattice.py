@@ -53,8 +53,11 @@ class Lattice:
         return np.asarray((orders @ self.covariance * orders).sum(axis=-1))
 
 
-def fit_lattice(waves: Floats, sigma: Floats) -> Lattice | None:
-    """The likeliest lattice for marks (n, 2), clearest first. Some may be strays. None if they span no plane."""
+def fit_lattice(waves: Floats, sigma: Floats, doubt: Floats) -> Lattice | None:
+    """The likeliest lattice for marks (n, 2), clearest first. Some may be strays. None if they span no plane.
+
+    `doubt` is what each takes from the evidence, because noise alone often gives a peak as weak.
+    """
     pairs = np.array(list(combinations(range(min(len(waves), SEEDS)), 2)), int).reshape(-1, 2)
     pairs = pairs[np.abs(np.linalg.det(waves[pairs])) > LEAST_CELL]
     if not len(pairs):
@@ -67,10 +70,11 @@ def fit_lattice(waves: Floats, sigma: Floats) -> Lattice | None:
     misses = np.square((orders - orders.round()) @ bases).sum(axis=-1)
     cells = np.abs(np.linalg.det(bases))
     # Each mark's odds of lying so near a point, against lying anywhere in the cell.
-    odds = np.maximum(np.log(cells[..., None] / (2 * np.pi * spread)) - misses / (2 * spread), 0)
+    odds = np.maximum(np.log(cells[..., None] / (2 * np.pi * spread)) - misses / (2 * spread) - doubt, 0)
     held = (odds > 0) & (misses < GATE**2 * spread)
     free = (np.arange(len(waves)) != pairs[..., None]).all(axis=1)[:, None]
-    evidence = (odds * (held & free)).sum(axis=-1) - 3 * np.log(np.linalg.det(_FINER))
+    evidence = (odds * (held & free)).sum(axis=-1) - doubt[pairs].sum(axis=1, keepdims=True)
+    evidence -= 3 * np.log(np.linalg.det(_FINER))  # the finer lattices are many, and rare
     best = np.unravel_index(np.where(cells > LEAST_CELL, evidence, -np.inf).argmax(), evidence.shape)
     basis, kept = _reduced(bases[best]), held[best] | ~free[best[0], 0]
     design = np.rint(waves[kept] @ np.linalg.inv(basis))

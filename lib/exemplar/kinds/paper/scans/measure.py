@@ -25,7 +25,7 @@ MOST_PIXELS = 12e6  # a larger scan is measured down to PAGE_STEP_MM only, four 
 PIXELS_A_STEP = 2.08
 LEAST_SIDE_MM = 8
 LEAST_BARE_MM2 = 100
-JPEG_BLOCK = 16  # pixels; colour is stored in blocks twice as wide as those of grey
+JPEG_BLOCK = 8  # pixels
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum, Wave
 
 FALSE_ALARMS = 3e-4  # sheets in which noise alone passes for a mark
-LEAST_RATIO = 11.0  # power over noise for any peak: noise gives this at one of a hundred given places in 1% of sheets
+LEAST_RATIO = 10.0  # power over noise for any peak
 SEPARATION = 0.03  # per mm; nearer peaks are one mark
 WANDER = 0.06  # the same for a mark whose step or angle changes across the sheet
 MOST_PEAKS = 200
@@ -16,14 +16,16 @@ MOST_PEAKS = 200
 def find_peaks(spectrum: Spectrum, band: tuple[float, float]) -> tuple[Wave, Wave]:
     """The wave vector and power of each summit that stands well above the floor, the highest first."""
     # A peak midway between bins shows only a fraction of its power in each.
-    rows, columns = spectrum.above_floor(7)
+    least = max(4.5, math.log(spectrum.power.size / 2000))
+    rows, columns = spectrum.above_floor(least)
     half = spectrum.paper.shape[0] // 2
     waves = np.column_stack([columns, half - (rows + half) % (2 * half)]) * spectrum.paper.bin
     radius, slack = np.hypot(*waves.T), spectrum.paper.bin.max()
     waves = waves[(radius > band[0] - slack) & (radius < band[1] + slack) & ((columns > 0) | (waves[:, 1] > 0))]
     around = np.abs(spectrum.paper.around(waves, 1)).reshape(-1, 9) ** 2
     ratios = around.sum(axis=1) / spectrum.floor_at(waves)
-    tops = np.flatnonzero((around.argmax(axis=1) == 4) & (ratios > 20) & (around[:, 4] > 7 * spectrum.streaks(waves)))
+    tops = np.flatnonzero((around.argmax(axis=1) == 4) & (ratios > 9 + 1.5 * least))
+    tops = tops[around[tops, 4] > 7 * spectrum.streaks(waves[tops])]
     waves, powers = spectrum.summits(waves[tops[np.argsort(-ratios[tops])[:MOST_PEAKS]]])
     order = np.argsort(-powers)
     order = order[(powers > LEAST_RATIO * spectrum.floor_at(waves))[order]]

@@ -16,7 +16,7 @@ LEAST_TEXTURE = 0.006  # of the light, between cells; an empty scanner bed has l
 LEAST_CLOUDINESS = 0.005
 INK_SPREADS = 3.5  # how far outside the paper's own variation a pixel is taken for ink
 FAINTEST_INK = 0.05  # of the light; on clipped white paper the variation alone would take its own grain for ink
-TAPER_MM = 4.0
+TAPER_MM = 4.0  # less on a scrap, which has no paper to spare
 HALO_MM = 0.17  # blur and JPEG ringing reach this far beyond a stroke
 
 
@@ -66,7 +66,7 @@ def find_sheet(pixels: Bytes, pitch: float, *, whole: bool = False) -> Sheet | N
     by_cell = clear.reshape(height, cell, -1)
     np.bitwise_and(by_cell, inside.repeat(cell, axis=1)[:, None], out=by_cell)
     depth = cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    taper = np.sin(np.pi / 2 * np.clip((depth - 0.5) / min(TAPER_MM, depth.max() / 4), 0, 1)) ** 2
+    taper = np.sin(np.pi / 2 * np.clip((depth - 0.5) / min(TAPER_MM, depth.max() / 12), 0, 1)) ** 2
     inked = (samples[1::2, 1::2] < level - 1.3 * reach)[inside > 0].mean() > 0.003
     corner = left * cell, top * cell
     return Sheet(pixels, pitch, corner, clear, level, taper.astype(np.float32), bool(inked), reflected)

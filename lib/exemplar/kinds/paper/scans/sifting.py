@@ -19,9 +19,13 @@ from exemplar.kinds.paper.scans.peaks import (
 from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum, Wave
 
 DISTORTION = 0.01  # rounding and a scanner's tone curve copy this share of a mark to other places
-NEAR_MISS = 4.0  # a peak this far short of the needed ratio, as noise gives on 2% of sheets, may help find a lattice
+RARE_SHORTFALL = 6.5  # of a peak's ratio from the needed one; noise gives such a peak on a fifth of sheets
+MOST_SHORTFALL = 11.0
+MOST_WEAK = 10
+FINEST_ALONE_MM = 0.15  # no yarns lie closer, and a scanner's electrical noise can; a finer mark must be foretold
+FORETOLD_RATIO = 6.5  # needed at a single foretold place; noise then adds a mark to about 1% of lattices
 # Log odds. Any two marks span a lattice, and each further one on it adds 6 to 10.
-LIKELY_LATTICE = 6.0
+LIKELY_LATTICE = 4.0
 SURE_LATTICE = 12.0
 MOST_LATTICES = 2  # a twin-wire machine marks a sheet with two fabrics
 MOST_MARKS = 40
@@ -40,18 +44,21 @@ def find_marks(spectrum: Spectrum, band: tuple[float, float], *, block_pixels: i
     waves, powers = find_peaks(spectrum, band)
     sieve = _Sieve(spectrum, band, Artefacts(spectrum, waves, powers, block_pixels))
     needed = needed_ratio(spectrum, np.hypot(*waves.T))
-    sieve.admit(waves, powers, needed - NEAR_MISS)
+    shortfall = needed - powers / spectrum.floor_at(waves)
+    # A few peaks that are too weak to stand alone may stand together, as points of one lattice.
+    tried = shortfall <= max(0, np.sort(shortfall[shortfall > 0])[:MOST_WEAK].max(initial=0))
+    sieve.admit(waves[tried], powers[tried], np.maximum(needed[tried] - MOST_SHORTFALL, LEAST_RATIO))
     loose = sieve.marks
-    sieve.marks = [mark for mark in loose if mark.ratio >= needed_ratio(spectrum, np.hypot(*mark.wave))]
+    sieve.marks = [mark for mark in loose if _shortfall(spectrum, mark) <= 0]
     for _ in range(MOST_LATTICES):
-        lattice = _fit(loose)
-        if lattice and lattice.evidence < LIKELY_LATTICE:
-            lattice = _fit([mark for mark in loose if sieve.covers(mark.wave)])
+        lattice = _fit(spectrum, loose)
+        if lattice and lattice.evidence < (LIKELY_LATTICE if sieve.marks else SURE_LATTICE):
+            lattice = _fit(spectrum, [mark for mark in loose if sieve.covers(mark.wave)])
         if not lattice:
             break
         sieve.admit_lattice(lattice)
         loose = [mark for mark in loose if not lattice.holds(mark.wave, mark.sigma)]
-    marks, lattice = sieve.marks, _fit(sieve.marks)
+    marks, lattice = sieve.marks, _fit(spectrum, sieve.marks)
     if lattice and lattice.evidence < SURE_LATTICE:
         lattice = None
     if lattice:
@@ -80,7 +87,7 @@ class _Sieve:
         """A place that a lattice foretells needs less proof than a search of the whole plane."""
         places, sigma = lattice.points(self.band[1])
         places = places[sigma < self.spectrum.paper.bin.min()]
-        ratio = LEAST_RATIO + math.log(max(1, len(places) / 100))
+        ratio = FORETOLD_RATIO + math.log(max(len(places), 10))
         nearby = np.abs(self.spectrum.paper.around(places, 1)).max(axis=(1, 2)) ** 2
         waves, powers = self.spectrum.summits(places[nearby > ratio / 3 * self.spectrum.floor_at(places)])
         order = np.argsort(-powers)
@@ -89,6 +96,8 @@ class _Sieve:
     def _judge(self, wave: Wave, power: float, floor: float, ratio: float, lattice: Lattice | None) -> None:
         peak = size_peak(self.spectrum, wave, power, floor)
         if lattice and not lattice.holds(wave, peak.sigma):
+            return
+        if not lattice and math.hypot(*wave) > 1 / FINEST_ALONE_MM:
             return
         least = least_contrast(self.spectrum) * (0.7 if lattice else 1)
         if peak.contrast < max([least, *(DISTORTION * mark.contrast for mark in self.marks)]):
@@ -107,9 +116,16 @@ class _Sieve:
         return any(mark.covers(wave) for mark in self.marks)
 
 
-def _fit(marks: list[Mark]) -> Lattice | None:
-    clearest = sorted(marks, key=lambda mark: -mark.ratio)
-    return fit_lattice(np.reshape([mark.wave for mark in clearest], (-1, 2)), np.array([m.sigma for m in clearest]))
+def _shortfall(spectrum: Spectrum, mark: Mark) -> float:
+    """Each unit by which a peak's ratio falls short makes noise e times as likely to give it."""
+    return float(needed_ratio(spectrum, np.hypot(*mark.wave)) - mark.ratio)
+
+
+def _fit(spectrum: Spectrum, marks: list[Mark]) -> Lattice | None:
+    shortfall = np.array([_shortfall(spectrum, mark) for mark in marks])
+    waves, sigma = np.reshape([mark.wave for mark in marks], (-1, 2)), np.array([mark.sigma for mark in marks])
+    order = np.argsort(shortfall)
+    return fit_lattice(waves[order], sigma[order], np.maximum(shortfall[order] - RARE_SHORTFALL, 0))
 
 
 def _is_alias(mark: Mark, lattice: Lattice, pitch: float) -> bool:

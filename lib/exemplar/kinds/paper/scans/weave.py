@@ -31,9 +31,8 @@ class Weave:
         return _shear(*self.waves)
 
     def __str__(self) -> str:
-        return (
-            f"spacings of {self.spacings_mm[0]:.3f} and {self.spacings_mm[1]:.3f} mm, {self.shear_deg:.1f}° off square"
-        )
+        wide, narrow = self.spacings_mm
+        return f"spacings of {wide:.3f} and {narrow:.3f} mm, {self.shear_deg:.1f}° off square"
 
 
 def find_weave(features: Features) -> Weave | None:
