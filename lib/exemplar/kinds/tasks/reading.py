@@ -16,11 +16,16 @@ class Reads(ABC):
     template: ClassVar[str]  # a small CSV that shows the columns of a reference table
     columns: ClassVar[tuple[Option, ...]] = ()  # columns that change how a file is read, such as dpi and region
     meanings: ClassVar[Mapping[str, str]] = {}  # of other columns that the kind reads, for an import's preview
+    large_columns: ClassVar[str] = ""  # a pattern for the columns that run to thousands, where 2.450 may be 2450
 
     @property
     def extractor(self) -> Extractor:
         """Of the kind's own features."""
         return Extractor(f"{type(self).__name__} {self.version}", self.describe)
+
+    def rename_column(self, name: str, unit: str) -> str:
+        """A heading in a list of files, as this kind knows it. `unit` is the cell under it in a row of units."""
+        return name
 
     def gather(self, path: Path) -> Mapping[str, Path]:
         """The files that make up one measurement with `path`, by role; "file" is the main one, whichever is given."""
