@@ -10,14 +10,16 @@ import uvicorn
 from starlette.datastructures import Headers
 from starlette.responses import Response
 from streamlit.runtime.context import ContextProxy, StreamlitHeaders
+from streamlit.runtime.media_file_manager import MediaFileManager
+from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 from streamlit.testing.v1 import AppTest
 from streamlit.web.server.starlette.starlette_app_utils import create_signed_value
 from uvicorn.lifespan.on import LifespanOn
 
 from exemplar.errors import NotAllowedError
 from exemplar.lab.admin.upkeep import set_role
-from exemplar.lab.home import Lab
-from exemplar.ui.server import current_lab, visitors
+from exemplar.lab.home import Lab, User
+from exemplar.ui.server import accounts, current_lab, downloads, visitors
 from exemplar.ui.server.guard import Guard
 
 HOST = "lab.example"
@@ -39,6 +41,12 @@ PRIVATE = [
     "/_stcore/agent/interact",
     "/app/static/a.png",
 ]
+
+
+@pytest.fixture(autouse=True)
+def own_account(monkeypatch):
+    """These requests come over no connection, so the one from port 50000 stands for the server's own account."""
+    monkeypatch.setattr(accounts, "is_own", lambda client, server: client[1] == 50000)
 
 
 @pytest.fixture
@@ -131,6 +139,27 @@ def test_other_machines_are_refused_alone():
     assert ask(host="localhost", server=("192.0.2.1", 8501)).status == 403
     assert ask(host="localhost", client=None).status == 403
     assert ask("/", ("x-forwarded-for", "192.0.2.7"), host="localhost").status == 403
+
+
+def test_other_accounts_are_refused_alone():
+    for path, kind in (("/", "http"), ("/_stcore/stream", "websocket"), *((path, "http") for path in PRIVATE)):
+        assert ask(path, host="localhost", type=kind, client=("127.0.0.1", 50001)).status == 403
+
+
+def test_a_download_is_for_the_user_who_was_offered_it(configure, monkeypatch):
+    configure(PROXY)
+    set_role(Lab(), "ada", "admin")
+    media = MediaFileManager(MemoryMediaFileStorage("/media"))
+    monkeypatch.setattr(downloads, "_manager", lambda: media)
+    downloads.attribute_to(User("ada", "admin"))
+    links = [
+        media.add(b"a backup", "application/zip", "1", "b.zip", True),
+        media.execute_deferred(media.add_deferred(lambda: b"made on a click", None, "2", "c.zip")),
+    ]
+    for link in links:
+        assert [ask(link, *proxied(name)).status for name in ("ada", "kim@lab.example")] == [200, 403]
+    set_role(Lab(), "ada", "examiner")
+    assert ask(links[0], *proxied("ada")).status == 403
 
 
 def test_a_server_answers_only_to_its_own_name(configure):
@@ -253,17 +282,17 @@ def test_the_door_asks_for_a_sign_in_and_then_a_role(configure, visit):
     assert ([button.label for button in app.button], len(app.header)) == (["Sign out"], 0)
     set_role(Lab(), "new@lab.example", "curator")
     app = visit(cookie(email="new@lab.example"))
-    assert (app.header[0].value, app.sidebar.button[0].label) == ("curator", "Sign out")
+    assert app.header[0].value == "curator"
 
 
-def test_a_name_is_text_and_a_session_is_not_handed_on(configure, visit):
+def test_a_session_is_not_handed_on(configure, visit):
     name = "![김](http://127.0.0.1:9/x)"
     configure(PROXY)
     set_role(Lab(), name, "examiner")
     visit(*proxied()).session_state["finding"] = "Kim's"
     assert "finding" in visit(*proxied()).session_state
     app = visit(*proxied(name))
-    assert app.sidebar.text[0].value == f"{name} (examiner)"
+    assert app.header[0].value == "examiner"
     assert "finding" not in app.session_state
 
 

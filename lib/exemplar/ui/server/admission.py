@@ -7,7 +7,7 @@ from streamlit import runtime
 from exemplar.errors import ExemplarError, NotAllowedError
 from exemplar.lab.home import Lab
 from exemplar.ui import text
-from exemplar.ui.server import settings, visitors
+from exemplar.ui.server import downloads, settings, visitors
 from exemplar.ui.server.guard import Guard
 
 ADMITTED = "admitted_user"
@@ -36,9 +36,7 @@ def admit() -> Lab:
         if st.session_state.get(ADMITTED, lab.user.name) != lab.user.name:
             st.session_state.clear()
         st.session_state[ADMITTED] = lab.user.name
-        with st.sidebar:
-            st.text(f"{lab.user.name} ({lab.user.role})")
-            _offer_sign_out()
+        downloads.attribute_to(lab.user)
     return lab
 
 
@@ -58,16 +56,16 @@ def _headers() -> Headers:
 
 
 def _turn_away(refusal: NotAllowedError) -> None:
-    st.html('<style>[data-testid="stSidebar"] {display: none}</style>')  # the browser keeps an earlier run's menu
     st.title("Exemplar", anchor=False)
     st.text(str(refusal))
     if not isinstance(refusal, visitors.SignedOutError):
-        _offer_sign_out()
+        offer_sign_out()
     elif isinstance(settings.sign_in(), settings.Oidc):
         st.button("Sign in", type="primary", on_click=st.login)
 
 
-def _offer_sign_out() -> None:
+def offer_sign_out() -> None:
+    """A button, where the sign-in has a way out."""
     sign_in = settings.sign_in()
     if isinstance(sign_in, settings.Oidc):
         st.button("Sign out", on_click=st.logout)

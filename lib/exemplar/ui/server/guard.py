@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from exemplar.errors import ExemplarError, NotAllowedError
-from exemplar.ui.server import settings, visitors
+from exemplar.ui.server import accounts, downloads, settings, visitors
 
 # All that the sign-in screen needs: the empty shell under any page's name, its scripts, and the websocket,
 # on which `admit` decides what is shown. Every other path needs a role.
@@ -46,7 +46,7 @@ class Guard:
         try:
             sign_in = settings.sign_in()
             if sign_in is None:
-                _check_alone(scope)
+                await _check_alone(scope)
             else:
                 await _check_shared(scope, sign_in)
         except NotAllowedError as refusal:
@@ -75,16 +75,21 @@ def _listening_on(receive: Receive) -> str | None:
     return getattr(config, "host", None)
 
 
-def _check_alone(scope: Scope) -> None:
+async def _check_alone(scope: Scope) -> None:
     headers = Headers(scope=scope)
-    ends = [(scope.get(end) or [None])[0] for end in ("server", "client")]
-    if not all(map(settings.is_loopback, ends)) or any(name in headers for name in FORWARDING):
+    addresses = [(scope.get(end) or [None])[0] for end in ("server", "client")]
+    if not all(map(settings.is_loopback, addresses)) or any(name in headers for name in FORWARDING):
         raise NotAllowedError("Without sign-in, Exemplar serves only the machine that it runs on.")
     host = _host(headers)
     named = HOST.fullmatch(host)
     if not named or not settings.is_loopback(named[1] or named[2]):
         raise NotAllowedError("Exemplar does not answer to this host name.")
     _check_origin(headers, f"http://{host}", f"https://{host}")
+    ends = scope["client"], scope["server"]
+    if not scope["path"].startswith("/static/") and not await run_in_threadpool(accounts.is_own, *ends):
+        raise NotAllowedError(
+            "Another account on this machine started this Exemplar, and without sign-in only that account may use it."
+        )
 
 
 async def _check_shared(scope: Scope, sign_in: settings.SignIn) -> None:
@@ -97,7 +102,7 @@ async def _check_shared(scope: Scope, sign_in: settings.SignIn) -> None:
     if scope["path"] == "/auth/logout":
         visitors.sign_out(headers)
     if not PUBLIC.fullmatch(scope["path"]):
-        await run_in_threadpool(visitors.lab_of, sign_in, headers)
+        downloads.check(scope["path"], await run_in_threadpool(visitors.lab_of, sign_in, headers))
 
 
 def _host(headers: Headers) -> str:
