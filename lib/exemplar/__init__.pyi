@@ -5,9 +5,9 @@ from .errors import ExemplarError as ExemplarError
 from .errors import InputError as InputError
 from .errors import NotAllowedError as NotAllowedError
 from .errors import UnstatedError as UnstatedError
-from .lab.admin.upkeep import backup as backup
+from .lab.admin.backups import backup as backup
 from .lab.admin.upkeep import check as check
-from .lab.admin.upkeep import restore as restore
+from .lab.admin.backups import restore as restore
 from .lab.admin.upkeep import roles as roles
 from .lab.admin.upkeep import set_role as set_role
 from .lab.cases.cases import Case as Case

@@ -3,12 +3,12 @@
 import datetime
 import hashlib
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
-from pathlib import Path
 
 from exemplar.errors import ExemplarError
-from exemplar.store.database import Connection, Database
+from exemplar.store.database import Connection, Database, read_through
 from exemplar.store.files import replacing
 
 # Append-only tables whose rows point to the entry that wrote them, and what of a row the digest covers.
@@ -52,19 +52,20 @@ class Entry:
         return hashlib.sha256(json.dumps([previous, *astuple(self)[:-1]]).encode()).hexdigest()
 
 
-def head_file(database: Database) -> Path:
-    """Holds the latest hash outside the database, so that cutting entries off the end shows."""
-    return database.path.with_name("audit-head.txt")
-
-
 def head(connection: Connection) -> tuple[int, str]:
     rows = connection.execute("SELECT number, hash FROM audit ORDER BY number DESC LIMIT 1").fetchall()
     return (rows[0][0], rows[0][1]) if rows else (0, "")
 
 
-def write_head(database: Database, number: int, hash: str) -> None:
-    with replacing(head_file(database)) as partial:
-        partial.write_text(f"{number} {hash}\n")
+def read_head(database: Database) -> list[str]:
+    """The number and hash of the entry that the trail must reach. In mid-restore there are two, and either will do."""
+    path = database.head_file
+    return path.read_text(encoding="ascii", errors="replace").strip().split("\n") if path.exists() else []
+
+
+def write_head(database: Database, heads: Sequence[str]) -> None:
+    with replacing(database.head_file) as partial:
+        partial.write_text("".join(f"{each}\n" for each in heads), encoding="ascii", errors="replace")
 
 
 def record(
@@ -90,7 +91,7 @@ def record(
         entry = Entry(number + 1, time, actor, action, subject, summary, collection, revision, digest)
         entry = replace(entry, hash=entry.chained(previous))
         connection.execute("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(entry))
-    database.after_commit(lambda: _move_head(database, entry, previous))
+    database.after_commit(lambda: _move_head(database, entry))
     return entry
 
 
@@ -127,6 +128,7 @@ def faults(database: Database) -> list[str]:
         rows = connection.execute(REVISION_ROWS.format(written="true", ended="until IS NOT NULL")).fetchall()
         logs = _log_digests(connection, "true")
         lost = _lost_end(database, connection)
+        read_through(connection)
     revisions = {(collection, revision): digest for collection, revision, digest in rows}
     found, previous = [], ""
     for entry in trail:
@@ -145,18 +147,16 @@ def faults(database: Database) -> list[str]:
 
 
 def _lost_end(database: Database, connection: Connection) -> bool:
-    if not head_file(database).exists():
-        return False
-    known = "SELECT count(*) FROM audit WHERE number || ' ' || hash = ?"
-    return not connection.execute(known, [head_file(database).read_text(errors="replace").strip()]).fetchall()[0][0]
+    known = "SELECT count(*) FROM audit WHERE list_contains(?, number || ' ' || hash)"
+    return bool(heads := read_head(database)) and not connection.execute(known, [heads]).fetchall()[0][0]
 
 
-def _move_head(database: Database, entry: Entry, previous: str) -> None:
+def _move_head(database: Database, entry: Entry) -> None:
     # A head that the trail has lost stays where it is: later work must not cover that up.
     # One that cannot be written merely lags: the work itself is committed.
     with database.connect() as connection, suppress(ExemplarError):
-        if not previous or not _lost_end(database, connection):
-            write_head(database, entry.number, entry.hash)
+        if not _lost_end(database, connection):
+            write_head(database, [f"{entry.number} {entry.hash}"])
 
 
 def _log_digests(connection: Connection, where: str) -> dict[int, str]:

@@ -4,92 +4,103 @@ import shutil
 import zipfile
 import zlib
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import duckdb
 
 from exemplar.errors import ExemplarError, InputError
 from exemplar.records import File, Progress, quiet
 from exemplar.store import audit
-from exemplar.store.database import Database
-from exemplar.store.files import Originals, registered, replacing
-from exemplar.store.migrations import stored_format
+from exemplar.store.database import DATABASE, HEAD, ORIGINALS, DamagedError, Database, attached, read_through, tables
+from exemplar.store.files import Originals, registered, replacing, safe_name, sweep, writing
 
-DATABASE, ORIGINALS, FONTS, HEAD = "exemplar.duckdb", "originals", "fonts", "audit-head.txt"
-
-
-def _literal(path: Path) -> str:
-    return "'" + str(path).replace("'", "''") + "'"  # ATTACH takes no parameters
+FONTS = "fonts"
+ABANDONED_SECONDS = 3600  # after which a partial backup that has not grown is taken for a killed one's
 
 
-def write_backup(database: Database, target: Path, progress: Progress = quiet, *, strict: bool = True) -> None:
+def write_backup(
+    database: Database, target: Path, scratch: Path, progress: Progress = quiet, *, strict: bool = True
+) -> None:
     """Unless `strict`, a damaged original is copied as it is: a home that needs restoring may have some."""
-    home = database.path.parent
+    home, copy = database.path.parent, Database(scratch / DATABASE)
     originals = Originals(home / ORIGINALS)
-    with replacing(target) as partial, TemporaryDirectory(dir=partial.parent) as folder:
-        copy = Path(folder) / DATABASE
-        with database.connect() as connection:
-            # Reading the live file from Python would drop its lock.
-            connection.execute(f"ATTACH {_literal(copy)} AS backup")
-            try:
-                connection.execute("COPY FROM DATABASE exemplar TO backup; CHECKPOINT backup")
-                hashes = registered(connection, "backup.")
-            finally:
-                connection.execute("DETACH DATABASE IF EXISTS backup")
-            head = audit.head_file(database).read_bytes() if audit.head_file(database).exists() else b""
-        with zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
-            archive.write(copy, DATABASE, zipfile.ZIP_DEFLATED, compresslevel=1)
-            if head:
-                archive.writestr(HEAD, head)
-            for font in sorted(path for path in (home / FONTS).glob("*") if path.is_file()):
-                archive.write(font, f"{FONTS}/{font.name}")
-            for done, sha256 in enumerate(hashes):
-                progress(done / len(hashes), "Copying originals")
-                file = originals.file({"name": sha256, "sha256": sha256})
-                if strict:
-                    originals.require_sound(file)
-                if file.path.exists():
-                    archive.write(file.path, f"{ORIGINALS}/{sha256}")
+    with writing(target):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        sweep(target.parent.glob(".exemplar-*.partial"), ABANDONED_SECONDS)
+        same_disk = scratch.stat().st_dev == target.parent.stat().st_dev
+    with database.connect():
+        database.copy_to(copy.path)
+        head = audit.read_head(database)
+    with copy.connect() as connection:
+        hashes = registered(connection)
+    # Built in the scratch folder where it can be, so that a killed backup leaves nothing beside the target.
+    with (
+        replacing(target, via=scratch if same_disk else None) as partial,
+        zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive,
+    ):
+        archive.write(copy.path, DATABASE, zipfile.ZIP_DEFLATED, compresslevel=1)
+        if head:
+            archive.writestr(HEAD, "".join(f"{line}\n" for line in head))
+        for font in sorted(path for path in (home / FONTS).glob("[!.]*") if path.is_file()):
+            archive.write(font, f"{FONTS}/{font.name}")
+        for done, sha256 in enumerate(hashes):
+            progress(done / len(hashes), "Copying originals")
+            file = originals.file({"name": sha256, "sha256": sha256})
+            if strict:
+                originals.require_sound(file)
+            if file.path.exists():
+                archive.write(file.path, f"{ORIGINALS}/{sha256}")
 
 
-def read_backup(database: Database, source: Path, scratch: Path) -> None:
-    """Replace the database's contents with a backup's, in one transaction, once every file is in place."""
-    home = database.path.parent
-    copy = Database(scratch / DATABASE)
+def unpack_backup(source: Path, home: Path, scratch: Path, progress: Progress = quiet) -> Database:
+    """A backup's database, in the scratch folder. Its originals join the home's, where they harm nothing."""
+    copy, originals = Database(scratch / DATABASE), Originals(home / ORIGINALS)
     try:
-        with zipfile.ZipFile(source) as archive:
+        with writing(home), zipfile.ZipFile(source) as archive:
             if sum(member.file_size for member in archive.infolist()) > shutil.disk_usage(home).free:
                 raise ExemplarError("the disk has too little room for this backup; nothing was changed")
             archive.extract(DATABASE, scratch)
-            if HEAD in archive.namelist():
-                archive.extract(HEAD, scratch)
             with copy.connect() as connection:
-                stored_format(connection)
-                hashes, head = registered(connection), audit.head(connection)
-            originals = Originals(home / ORIGINALS)
-            for sha256 in hashes:
+                read_through(connection)
+                hashes = registered(connection)
+            archive.extractall(scratch, [name for name in archive.namelist() if name.startswith((HEAD, f"{FONTS}/"))])
+            for done, sha256 in enumerate(hashes):
+                progress(done / len(hashes), "Unpacking originals")
                 originals.path(sha256)  # refuses a name that is no hash
-                file = File(sha256, Path(archive.extract(f"{ORIGINALS}/{sha256}", scratch)))
+                file = File(sha256, Path(archive.extract(f"{ORIGINALS}/{sha256}", scratch / "unpacked")))
                 if file.sha256 != sha256:
                     raise InputError(f"the original {sha256} in this backup was altered", source.name)
                 originals.keep(file)
                 file.path.unlink()
-            for name in archive.namelist():
-                if name.startswith(f"{FONTS}/") and ".." not in name:
-                    archive.extract(name, home)
-    except (zipfile.BadZipFile, zlib.error, KeyError, duckdb.CatalogException) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, duckdb.CatalogException, DamagedError) as error:
         raise InputError("this is not a whole Exemplar backup; nothing was changed", source.name) from error
-    with database.connect() as connection:
-        connection.execute(f"ATTACH {_literal(copy.path)} AS backup (READ_ONLY)")
-        try:
-            with database.transaction():
-                tables = "SELECT table_name FROM duckdb_tables() WHERE database_name = 'exemplar'"
-                for (table,) in connection.execute(tables).fetchall():
-                    connection.execute(f'DROP TABLE exemplar."{table}"')
-                connection.execute("COPY FROM DATABASE backup TO exemplar")
-        finally:
-            connection.execute("DETACH backup")
-        if audit.head_file(copy).exists():
-            audit.head_file(copy).replace(audit.head_file(database))
-        else:
-            audit.write_head(database, *head)
+    return copy
+
+
+def replace_contents(database: Database, copy: Database) -> None:
+    """Make the database what an unpacked backup is, in one step. It need not exist."""
+    home = database.path.parent
+    for font in copy.path.with_name(FONTS).glob("*"):
+        with replacing(home / FONTS / safe_name(font.name)) as partial:
+            shutil.copyfile(font, partial)
+    # Both heads hold for the moment, so that `check` passes on whichever trail a kill leaves.
+    if heads := audit.read_head(database):
+        audit.write_head(database, [*heads, *audit.read_head(copy)])
+    if database.path.exists():
+        with database.connect() as connection, attached(connection, copy.path, "READ_ONLY"), database.transaction():
+            for table in tables(connection):
+                connection.execute(f"DROP TABLE {table}")
+            connection.execute("COPY FROM DATABASE other TO exemplar")
+    else:
+        with replacing(database.path) as partial:
+            copy.path.replace(partial)
+    audit.write_head(database, audit.read_head(copy))
+
+
+def set_aside(database: Database, folder: Path) -> None:
+    """Move a damaged database out of the way. A specialist may still get something out of it."""
+    with writing(folder):
+        folder.mkdir(parents=True)
+        if database.head_file.exists():
+            shutil.copyfile(database.head_file, folder / HEAD)
+        for path in reversed(database.files):  # without its log, the file might open as an older, sound home
+            path.replace(folder / path.name)

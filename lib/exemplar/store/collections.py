@@ -83,8 +83,6 @@ def describe(connection: Connection, changed: Collection) -> None:
 
 
 def at_revision(connection: Connection, collection: Collection, revision: int) -> Collection:
-    if revision == collection.revision:
-        return collection
     stamp, sources, measurements = connection.execute(
         f"""SELECT (SELECT hash FROM audit WHERE collection = $1 AND revision = $2), count(DISTINCT label), count(*)
         FROM measurements WHERE {AT_REVISION} AND NOT retired""",

@@ -6,7 +6,7 @@ import re
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -45,6 +45,14 @@ def replacing(path: Path, *, durable: bool = True, via: Path | None = None) -> I
         finally:
             if partial.exists():
                 partial.unlink()
+
+
+def sweep(paths: Iterable[Path], seconds: float) -> None:
+    """Remove those that have not changed for so long. A killed process left them behind."""
+    for path in paths:
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > seconds:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def patiently(action: Callable[[], Value]) -> Value:
@@ -112,5 +120,5 @@ def register(connection: Connection, hashes: Iterable[str]) -> None:
     connection.execute("INSERT INTO originals SELECT unnest(?::TEXT[]) EXCEPT FROM originals", [list(hashes)])
 
 
-def registered(connection: Connection, catalog: str = "") -> list[str]:
-    return [sha256 for (sha256,) in connection.execute(f"FROM {catalog}originals ORDER BY 1").fetchall()]
+def registered(connection: Connection) -> list[str]:
+    return [sha256 for (sha256,) in connection.execute("FROM originals ORDER BY 1").fetchall()]

@@ -1,5 +1,8 @@
 """Numbered SQL files that bring a home up to this release's format."""
 
+import atexit
+import shutil
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -7,7 +10,7 @@ import duckdb
 
 from exemplar.errors import ExemplarError
 from exemplar.resources import ROOT
-from exemplar.store.database import Connection, Database
+from exemplar.store.database import DATABASE, Connection, Database
 
 FOLDER = ROOT / "db"
 
@@ -16,29 +19,46 @@ def scripts() -> list[Path]:
     return sorted(FOLDER.glob("[0-9][0-9][0-9]_*.sql"))
 
 
-def stored_format(connection: Connection, catalog: str = "") -> int:
-    """The format of a database, 0 for an empty one. One from a newer release is refused."""
+def stored_format(connection: Connection) -> int:
+    """0 for an empty database."""
     try:
-        version: int = connection.execute(f"SELECT max(version) FROM {catalog}migrations").fetchall()[0][0]
+        return connection.execute("SELECT max(version) FROM migrations").fetchall()[0][0]
     except duckdb.CatalogException:
         return 0
-    if version > len(scripts()):
-        raise ExemplarError(
-            f"this data was stored by a newer Exemplar (format {version}; this one reads up to {len(scripts())}). "
-            "It has not been touched; upgrade Exemplar to open it"
-        )
-    return version
 
 
-def migrate(database: Database, back_up: Callable[[int], object]) -> None:
-    """Apply what is missing, each script with its record in one transaction, after a backup of what was there."""
+def current_format() -> int:
+    return len(scripts())
+
+
+def migrate(database: Database, back_up: Callable[[str], object] | None = None) -> None:
+    """Apply the missing scripts with their records in one transaction, after a backup of what was there."""
     with database.connect() as connection:
         version = stored_format(connection)
-        missing = scripts()[version:]
-        if version and missing:
-            back_up(version)
-        for number, script in enumerate(missing, version + 1):
-            with database.transaction():
-                connection.execute("CREATE TABLE IF NOT EXISTS migrations (version INTEGER NOT NULL)")
+        if version > current_format():
+            raise ExemplarError(
+                f"this data was stored by a newer Exemplar (format {version}; this one reads up to "
+                f"{current_format()}). It has not been touched; upgrade Exemplar to open it"
+            )
+        if not (missing := scripts()[version:]):
+            return
+        if not database.writable:
+            _upgrade_a_copy(database)
+            return
+        if back_up and version:
+            back_up(f"format-{version}")
+        with database.transaction():
+            connection.execute("CREATE TABLE IF NOT EXISTS migrations (version INTEGER NOT NULL)")
+            for number, script in enumerate(missing, version + 1):
                 connection.execute(script.read_text(encoding="utf-8"))
                 connection.execute("INSERT INTO migrations VALUES (?)", [number])
+
+
+def _upgrade_a_copy(database: Database) -> None:
+    """A home on read-only media stays as it is, and this process reads the copy."""
+    folder = Path(tempfile.mkdtemp(prefix="exemplar-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    copy = Database(folder / DATABASE)
+    database.copy_to(copy.path)
+    migrate(copy)
+    database.stand_in = copy.path

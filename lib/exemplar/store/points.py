@@ -1,14 +1,14 @@
 """The index of 2-D points behind look-ups."""
 
+import threading
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exemplar.kinds.base import Nearest
-from exemplar.store.collections import Collection
+from exemplar.store.collections import AT_REVISION, Collection
 from exemplar.store.database import Connection, Database, given
 from exemplar.store.grid import Grid, Points, nearest
 
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 SLACK = 1e-9  # a point exactly on the radius is inside it, whatever rounding did
-MOST_HELD = 3_000_000  # readings whose points a burst holds in memory, at about 270 bytes each
+MOST_HELD = 3_000_000  # readings whose points are held in memory, at about 270 bytes each
+COLLECTIONS_HELD = 3
 STRIPS = 64  # points are written in strips of x, each sorted by y
 
 
@@ -43,11 +44,19 @@ class StoredPoints:
 
     def __init__(self, database: Database, collection: Collection) -> None:
         self.database, self.collection = database, collection
+        self._visits = 0
         self._grid: Grid | None = None
+        self._columns: dict[str, NDArray[np.object_]] = {}
+        self._samples: dict[int, list[tuple[str, int, float, float]]] = {}
 
-    def hold(self) -> None:
-        """Keep the points in memory, for a burst of look-ups."""
-        if self._grid is None and 0 < self.collection.measurements <= MOST_HELD:
+    @property
+    def is_held(self) -> bool:
+        return self._grid is not None
+
+    def visit(self) -> None:
+        """Count a look-up in the database. A command makes one; a second means more, so it loads the points."""
+        self._visits += 1
+        if self._visits > 1 and not self.is_held and 0 < self.collection.measurements <= MOST_HELD:
             self._grid = Grid(self._fetch("true"))
 
     def near(self, centres: Sequence[tuple[float, float]], radius: float, rank: int | None = None) -> Nearest:
@@ -59,13 +68,29 @@ class StoredPoints:
         return nearest(around, centres, reach, rank, len(self.source_column("label")))
 
     def source_column(self, name: str) -> NDArray[np.object_]:
-        return _source_column(self.database, self.collection.id, self.collection.stamp, name)
+        if name not in self._columns:
+            with self.database.connect() as connection:
+                values = connection.execute(
+                    f"""SELECT list(if($3 = 'label', label, columns->>$3) ORDER BY label)
+                    FROM sources WHERE {AT_REVISION}""",
+                    [self.collection.id, self.collection.revision, name],
+                ).fetchall()[0][0]
+            self._columns[name] = np.array(values or [], dtype=object)
+        return self._columns[name]
 
     def source_count(self) -> int:
         return self.collection.sources
 
     def sample(self, limit: int) -> list[tuple[str, int, float, float]]:
-        return _sample(self.database, self.collection.id, self.collection.stamp, self.collection.measurements, limit)
+        if limit not in self._samples:
+            every = self.collection.measurements * 10 // limit + 1  # whole readings, of about ten points each
+            with self.database.connect() as connection:
+                self._samples[limit] = connection.execute(
+                    """SELECT label, rank, x, y FROM points WHERE collection = ? AND hash(measurement) % ? = 0
+                    ORDER BY measurement, rank LIMIT ?""",
+                    [self.collection.id, every, limit],
+                ).fetchall()
+        return self._samples[limit]
 
     def _fetch(self, where: str) -> Points:
         with self.database.connect() as connection:
@@ -79,6 +104,20 @@ class StoredPoints:
         return Points(*map(np.asarray, found.values()))
 
 
+_recent: dict[tuple[Database, int], StoredPoints] = {}  # the last used is last
+_recent_turn = threading.Lock()
+
+
+def points_of(database: Database, collection: Collection) -> StoredPoints:
+    """One object for all of a process's look-ups in a collection, until that changes."""
+    with _recent_turn:
+        found = _recent.pop(key := (database, collection.id), None)
+        _recent[key] = found if found and found.collection == collection else StoredPoints(database, collection)
+        if len(_recent) > COLLECTIONS_HELD:
+            del _recent[next(iter(_recent))]
+        return _recent[key]
+
+
 def _boxes(centres: Sequence[tuple[float, float]], reach: float) -> str:
     """Numbers are written in, not bound: DuckDB then skips blocks by their ranges."""
 
@@ -87,28 +126,3 @@ def _boxes(centres: Sequence[tuple[float, float]], reach: float) -> str:
 
     boxes = " OR ".join(f"{between('x', x)} AND {between('y', y)}" for x, y in centres)
     return f"{between('y', *(y for _, y in centres))} AND ({boxes})"
-
-
-# A look-up is repeated at every key press, and these change only with the collection's stamp.
-@lru_cache(maxsize=24)
-def _source_column(database: Database, collection: int, stamp: str, name: str) -> NDArray[np.object_]:
-    with database.connect() as connection:
-        values = connection.execute(
-            """SELECT list(if($2 = 'label', label, columns->>$2) ORDER BY label) FROM sources
-            WHERE collection = $1 AND until IS NULL""",
-            [collection, name],
-        ).fetchall()[0][0]
-    return np.array(values or [], dtype=object)
-
-
-@lru_cache(maxsize=8)
-def _sample(
-    database: Database, collection: int, stamp: str, readings: int, limit: int
-) -> list[tuple[str, int, float, float]]:
-    every = readings * 10 // limit + 1  # whole readings, of about ten points each
-    with database.connect() as connection:
-        return connection.execute(
-            """SELECT label, rank, x, y FROM points WHERE collection = ? AND hash(measurement) % ? = 0
-            ORDER BY measurement, rank LIMIT ?""",
-            [collection, every, limit],
-        ).fetchall()

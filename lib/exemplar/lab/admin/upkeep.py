@@ -1,23 +1,21 @@
-"""An administrator's work: roles, backups and the integrity check."""
+"""An administrator's work: roles, and the integrity check."""
 
-import shutil
 from pathlib import Path
 
 from exemplar.errors import InputError
 from exemplar.lab.admin.fonts import add_font as add_font
 from exemplar.lab.admin.fonts import font_faults
-from exemplar.lab.home import ROLES, Lab, Scratch, User
+from exemplar.lab.home import ROLES, Lab, User
 from exemplar.records import Progress, quiet
 from exemplar.store import audit, files, logs
-from exemplar.store.backups import read_backup, write_backup
 
 
 def signed_in(name: str, home: str | Path | None = None) -> Lab:
     """The lab as a user whom a sign-in has named, with the role that they were given, if any."""
     lab = Lab(home)
     lab.prepare()
-    with lab.database.connect() as connection:
-        lab.user = User(name.strip().lower(), logs.roles(connection).get(name.strip().lower(), ""))
+    name = name.strip().lower()
+    lab.user = User(name, lab.database.cached(logs.roles).get(name, ""))
     return lab
 
 
@@ -51,33 +49,3 @@ def check(lab: Lab, *, progress: Progress = quiet) -> list[str]:
         if not lab.originals.is_sound(sha256):
             faults.append(f"the stored file {sha256} is missing or was altered")
     return faults
-
-
-def backup(lab: Lab, file: str | Path, *, progress: Progress = quiet) -> Path:
-    """Write the whole home to a new file. The app may be running."""
-    lab.require("admin")
-    target = Path(file).resolve()
-    if target.exists():
-        raise InputError("this file exists, and a backup never replaces one; choose another name", str(file))
-    write_backup(lab.database, target, progress)
-    return target
-
-
-def restore(lab: Lab, file: str | Path, *, force: bool = False) -> Path | None:
-    """Make the home what a backup holds. With `force` it replaces other work, of which it returns a backup."""
-    lab.require("admin")
-    if not Path(file).is_file():
-        raise InputError("there is no such file", str(file))
-    scratch, kept = Scratch(lab), None
-    with lab.database.connect() as connection:  # held throughout, so that nobody's work slips in and is lost
-        if audit.head(connection)[0] > 1:
-            if not force:
-                raise InputError(f"the home {lab.home} already holds work; restore to an empty one, or add --force")
-            kept = lab.safety_copy("before-restore")
-            write_backup(lab.database, kept, strict=False)
-        read_backup(lab.database, Path(file), scratch.path)
-        Lab(lab.home).prepare()
-        with lab.database.transaction():
-            audit.record(lab.database, lab.user.name, "restore backup", Path(file).name, "the home was replaced")
-    shutil.rmtree(lab.home / "models", ignore_errors=True)
-    return kept

@@ -9,7 +9,7 @@ from exemplar.kinds.base import Lookup
 from exemplar.lab.home import Lab
 from exemplar.options import Settings, settle
 from exemplar.records import Exhibit
-from exemplar.store.points import StoredPoints
+from exemplar.store.points import StoredPoints, points_of
 
 
 def lookup(lab: Lab, collection: str, **query: object) -> Lookup:
@@ -23,30 +23,31 @@ def lookup(lab: Lab, collection: str, **query: object) -> Lookup:
 
 
 def lookup_exhibits(lab: Lab, collection: str, query: Settings, result: Lookup) -> list[Exhibit]:
-    index = StoredPoints(lab.database, lab.collection(collection))
-    kind = load_kind(index.collection.kind)
-    return kind.lookup_exhibits(settle(kind.query, query), result, index)
+    with _index(lab, collection) as index:
+        kind = load_kind(index.collection.kind)
+        return kind.lookup_exhibits(settle(kind.query, query), result, index)
 
 
 @contextmanager
 def _index(lab: Lab, name: str) -> Iterator[StoredPoints]:
-    """The collection and its points are read in one visit, so that no change comes between them."""
-    lab.require("examiner")
+    """From the second look-up on, the points are in memory and the database is left to others."""
     while True:
-        with lab.database.connect():
-            # A second look-up on one connection begins a burst.
-            if index := lab.database.memo.get(key := (StoredPoints, name)):
-                index.hold()
-            collection = index.collection if index else lab.collection(name)
-            collection.require_in_use()
-            kind = load_kind(collection.kind)
-            if "lookup" not in kind.tasks:
-                raise InputError(
-                    f"the collection {collection.name} holds the kind {collection.kind}, which has no look-up"
-                )
-            if collection.indexed == kind.extractor.key:
-                yield lab.database.memo.setdefault(key, StoredPoints(lab.database, collection))
-                return
-        from exemplar.lab.references import reindex
+        collection = lab.collection(name)
+        collection.require_in_use()
+        kind = load_kind(collection.kind)
+        if "lookup" not in kind.tasks:
+            raise InputError(f"the collection {collection.name} holds the kind {collection.kind}, which has no look-up")
+        if collection.indexed != kind.extractor.key:
+            from exemplar.lab.references import reindex
 
-        reindex(lab, collection)
+            reindex(lab, collection)
+            continue
+        index = points_of(lab.database, collection)
+        if index.is_held:
+            yield index
+            return
+        with lab.database.connect():  # one visit, so that no change comes between the collection and its points
+            if lab.collection(name) == collection:
+                index.visit()
+                yield index
+                return

@@ -14,9 +14,12 @@ from typing import Any
 
 import psutil
 
-from exemplar.lab.home import Lab, sweep
+from exemplar.lab.home import KEPT_SECONDS, Lab
 from exemplar.store.collections import to_json
-from exemplar.store.files import replacing
+from exemplar.store.files import patiently, replacing, sweep, writing
+
+# A job must outlive the window that Exemplar runs in. Windows has these flags in place of sessions.
+DETACHED = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0) | getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 @dataclass(frozen=True)
@@ -47,12 +50,16 @@ def write_json(path: Path, data: object) -> None:
         partial.write_text(to_json(data), encoding="utf-8")
 
 
+def read_json(path: Path) -> Any:
+    return json.loads(patiently(path.read_bytes))
+
+
 def start(lab: Lab, title: str, topic: str, action: str, arguments: Mapping[str, Any]) -> Job:
     """Run a function of the Python API as this user."""
     lab.require("examiner")
-    sweep(lab.home / "jobs")
+    lab.database.require_writable()
+    sweep((lab.home / "jobs").glob("*"), KEPT_SECONDS)
     folder = lab.home / "jobs" / f"{time.time_ns()}-{os.urandom(8).hex()}"
-    folder.mkdir(parents=True)
 
     def carried(value: Any) -> Any:
         if isinstance(value, Mapping):
@@ -66,7 +73,9 @@ def start(lab: Lab, title: str, topic: str, action: str, arguments: Mapping[str,
             return str(folder / upload)
         return str(value) if isinstance(value, Path) else value
 
-    return resume(lab, Job(folder, title, topic, action, {}, {}), carried(arguments))
+    with writing(folder.parent):
+        folder.mkdir(parents=True)
+        return resume(lab, Job(folder, title, topic, action, {}, {}), carried(arguments))
 
 
 def resume(lab: Lab, job: Job, arguments: Mapping[str, Any]) -> Job:
@@ -82,16 +91,18 @@ def resume(lab: Lab, job: Job, arguments: Mapping[str, Any]) -> Job:
     }
     with (folder / "log.txt").open("wb") as log:
         command = [sys.executable, "-P", "-m", "exemplar.lab.jobs.worker", str(folder)]
-        process = psutil.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True)
+        process = psutil.Popen(
+            command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True, creationflags=DETACHED
+        )
     write_json(folder / "job.json", order | {"process": [process.pid, process.create_time()]})
     process.stdin.close()  # the worker waits for this
     return read_job(folder)
 
 
 def read_job(folder: Path) -> Job:
-    order = json.loads((folder / "job.json").read_bytes())
+    order = read_json(folder / "job.json")
     alive = _process(order.pop("process")) is not None  # asked first: a worker writes its last state before it ends
-    state = json.loads(path.read_bytes()) if (path := folder / "state.json").exists() else {}
+    state = read_json(path) if (path := folder / "state.json").exists() else {}
     if not alive and state.get("state", "running") == "running":
         cancelled = (folder / "cancelled").exists()
         state = {"state": "cancelled"} if cancelled else {"state": "failed", "text": "the work stopped unexpectedly"}
@@ -100,18 +111,22 @@ def read_job(folder: Path) -> Job:
 
 def jobs(lab: Lab, topic: str | None = None) -> list[Job]:
     """This user's jobs, oldest first."""
+    return [job for job in everyones(lab) if job.user["name"] == lab.user.name and topic in (None, job.topic)]
+
+
+def everyones(lab: Lab) -> list[Job]:
     found = []
     for order in sorted((lab.home / "jobs").glob("*/job.json")):
         with suppress(FileNotFoundError):  # dismissed in another tab
             found.append(read_job(order.parent))
-    return [job for job in found if job.user["name"] == lab.user.name and topic in (None, job.topic)]
+    return found
 
 
 def cancel(job: Job) -> None:
     """Stop it. What it had not committed is as if it had never run."""
     with suppress(FileNotFoundError, psutil.Error):
         (job.folder / "cancelled").touch()
-        if process := _process(json.loads((job.folder / "job.json").read_bytes())["process"]):
+        if process := _worker(job):
             for each in (process, *process.children(recursive=True)):
                 with suppress(psutil.NoSuchProcess):
                     each.kill()
@@ -121,6 +136,19 @@ def cancel(job: Job) -> None:
 def dismiss(job: Job) -> None:
     cancel(job)
     shutil.rmtree(job.folder, ignore_errors=True)
+
+
+def dismiss_others(lab: Lab) -> None:
+    """Dismiss everyone's jobs, but for the one that this process is running."""
+    for job in everyones(lab):
+        with suppress(FileNotFoundError):
+            # On Windows, a virtual environment's Python is a launcher that starts the real one.
+            if (worker := _worker(job)) is None or worker.pid not in (os.getpid(), os.getppid()):
+                dismiss(job)
+
+
+def _worker(job: Job) -> psutil.Process | None:
+    return _process(read_json(job.folder / "job.json")["process"])
 
 
 def _process(identity: list[Any]) -> psutil.Process | None:

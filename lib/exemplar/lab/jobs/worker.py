@@ -11,14 +11,15 @@ from typing import Any
 import exemplar
 from exemplar.errors import ExemplarError, UnstatedError
 from exemplar.lab.home import Lab, User
-from exemplar.lab.jobs.jobs import write_json
+from exemplar.lab.jobs.fitting import fit_after
+from exemplar.lab.jobs.jobs import read_json, write_json
 
 REPORT_SECONDS = 0.2
 
 
 def run(folder: Path) -> None:
     """A job's action is a function of the Python API."""
-    order = json.loads((folder / "job.json").read_bytes())
+    order = read_json(folder / "job.json")
     state: dict[str, Any] = {"curve": []}
     reported = 0.0
 
@@ -35,6 +36,7 @@ def run(folder: Path) -> None:
         result = getattr(exemplar, order["action"])(lab, **order["arguments"], progress=progress)
         data = asdict(result) if is_dataclass(result) and not isinstance(result, type) else result
         state.update(state="done", result=json.loads(json.dumps(data, default=_plain)))
+        fit_after(lab, order["action"], order["arguments"], result)
     except (ExemplarError, OSError) as error:
         state.update(state="failed", text=str(error))
         if isinstance(error, UnstatedError) and error.column:
