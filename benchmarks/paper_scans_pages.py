@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from exemplar.kinds.paper.scans.simulate import lattice_marks, simulate_scan, simulate_sheet
 
-STYLES = ("type", "monospaced", "table", "handwriting", "stamp", "both faces", "tint", "ruler")
+STYLES = ("type", "monospaced", "table", "handwriting", "stamp", "both faces", "tint", "ruler", "back only")
 LETTERS = list("eeeeetttaaaooiinnsshhrrdlcumwfgypbvk0123TA,.") + [" "] * 8
 
 
@@ -36,9 +36,9 @@ def write_page(path, points, contrasts, *, style, seed, dpi, size_mm=(128, 128),
     light = simulate_sheet(
         points, seed=seed, contrasts=contrasts, size_mm=size_mm, dpi=dpi, floc=floc, reflected=reflected
     )
-    if style != "blank":
+    if style not in ("blank", "back only"):
         light *= 1 - random.uniform(0.6, 0.92) * _ink(light.shape, style, dpi, random, fonts)
-    if style == "both faces":
+    if style in ("both faces", "back only"):
         back = cv2.GaussianBlur(_ink(light.shape, "type", dpi, random, fonts)[:, ::-1], (0, 0), 0.15 * dpi / 25.4)
         light *= 1 - random.uniform(*((0.01, 0.08) if reflected else (0.1, 0.7))) * back
     if style == "ruler":

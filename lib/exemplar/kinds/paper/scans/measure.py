@@ -8,17 +8,16 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.errors import InputError, UnstatedError
+from exemplar.errors import InputError
 from exemplar.kinds.paper.scans.columns import SCAN_COLUMNS
-from exemplar.kinds.paper.scans.peaks import faintest_contrast
-from exemplar.kinds.paper.scans.sheet import Bytes, find_sheet
-from exemplar.kinds.paper.scans.sifting import Sifted, find_marks
-from exemplar.kinds.paper.scans.spectrum import Spectrum, transform_sheet
+from exemplar.kinds.paper.scans.detection.peaks import faintest_contrast
+from exemplar.kinds.paper.scans.detection.sheet import Bytes, find_sheet
+from exemplar.kinds.paper.scans.detection.sifting import Sifted, find_marks
+from exemplar.kinds.paper.scans.detection.spectrum import Spectrum, transform_sheet
 from exemplar.options import settle
-from exemplar.readers.images import Picture, load_levels, region_box
+from exemplar.readers.images import load_levels, region_box
 from exemplar.records import Features, Measurement
 
-PLACEHOLDER_DPI = (72, 96)
 FINEST_STEP_MM = 0.1  # real office paper shows no mark finer than 0.18 mm
 PAGE_STEP_MM = 0.18
 MOST_PIXELS = 12e6  # a larger scan is measured down to PAGE_STEP_MM only, four times as fast
@@ -85,7 +84,7 @@ def survey_scan(measurement: Measurement) -> Survey:
             raise InputError("the page is not a single grey or colour scan, so it cannot show the paper's marks")
         return survey_pixels(
             picture.pixels[top:bottom, left:right],
-            _resolution(picture, settings["dpi"])[0],
+            picture.known_dpi(),
             min_step_mm=settings["min_step_mm"],
             max_step_mm=settings["max_step_mm"],
             whole=bool(settings["region"]),
@@ -131,18 +130,6 @@ def survey_pixels(
 def _reduction(dpi: float, step_mm: float) -> int:
     """How many pixels each way can be averaged into one that still shows this step."""
     return max(1, int(dpi / 25.4 * step_mm / PIXELS_A_STEP))
-
-
-def _resolution(picture: Picture, stated: float | None) -> tuple[float, float]:
-    if stated:
-        return stated, stated
-    if picture.dpi is None:
-        cause = "the file gives no resolution that can be trusted"
-    elif round(picture.dpi[0]) in PLACEHOLDER_DPI or min(picture.dpi) < 25:
-        cause = f"the file says {picture.dpi[0]:.0f} dpi, which cameras and screens write whatever the true scale"
-    else:
-        return picture.dpi
-    raise UnstatedError(f"{cause}; state the dpi at which it was scanned", column="dpi")
 
 
 def _reduce(levels: NDArray[Any], factor: int) -> NDArray[Any]:

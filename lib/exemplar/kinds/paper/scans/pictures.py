@@ -11,9 +11,9 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from exemplar.kinds.charts import NEUTRAL, QUESTIONED, REFERENCE
 from exemplar.kinds.paper.marks import list_marks, name_mark, to_steps
+from exemplar.kinds.paper.scans.detection.sheet import Bytes
+from exemplar.kinds.paper.scans.detection.spectrum import Mark, Spectrum
 from exemplar.kinds.paper.scans.measure import Survey, survey_features, survey_scan
-from exemplar.kinds.paper.scans.sheet import Bytes
-from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum
 from exemplar.kinds.pictures import side_by_side, to_image
 from exemplar.records import Exhibit, Measurement
 

@@ -47,7 +47,7 @@ def find_sheet(pixels: Bytes, pitch: float, *, whole: bool = False) -> Sheet | N
     light = cv2.medianBlur(np.ascontiguousarray(samples[::2, ::2]), 9)
     means = cv2.resize(pixels[: rows * cell, : columns * cell], (columns, rows), interpolation=cv2.INTER_AREA)
     inside = _backlit_cells(means, light, whole=whole)
-    reflected = not inside.any() or _cloudiness(means, inside) < LEAST_CLOUDINESS
+    reflected = not _is_backlit(means, light, inside)
     if reflected:
         inside = _reflecting_cells(means, light)
     if not inside.any():
@@ -75,11 +75,7 @@ def find_sheet(pixels: Bytes, pitch: float, *, whole: bool = False) -> Sheet | N
 def _backlit_cells(means: Bytes, light: Bytes, *, whole: bool) -> Bytes:
     """1 where paper may be lit from behind: not clipped, cloudy, in one broad piece, and of one brightness."""
     exposed = (light > BLACK) & (light < WHITE)
-    texture = cv2.medianBlur(cv2.morphologyEx(means, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)), 5)
-    textured = texture > np.maximum(3 * LEAST_TEXTURE * light, 1)
-    paper = _broad(exposed & textured)
-    if _broad(textured & (light >= WHITE)).sum() > paper.sum():  # print on white; the rest is a picture or a desk
-        return np.zeros_like(paper)
+    paper = _broad(exposed & _textured(means, light))
     if whole or paper.sum() < 0.1 * exposed.sum():
         paper = _broad(exposed)
     if not paper.any():
@@ -90,6 +86,22 @@ def _backlit_cells(means: Bytes, light: Bytes, *, whole: bool) -> Bytes:
         return paper
     _, pieces, statistics, _ = cv2.connectedComponentsWithStats(paper, connectivity=4)
     return (pieces == 1 + statistics[1:, cv2.CC_STAT_AREA].argmax()).astype(np.uint8)
+
+
+def _textured(means: Bytes, light: Bytes) -> NDArray[np.bool_]:
+    """Cells that differ from their neighbours, by the paper's clouds or by ink."""
+    texture = cv2.medianBlur(cv2.morphologyEx(means, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)), 5)
+    return np.asarray(texture > np.maximum(3 * LEAST_TEXTURE * light, 1))
+
+
+def _is_backlit(means: Bytes, light: Bytes, inside: Bytes) -> bool:
+    """Light that passes through paper is cloudy. The brightest cell of each small patch shows it, whatever the ink."""
+    brightest = cv2.dilate(means, np.ones((5, 5), np.uint8))
+    even = cv2.morphologyEx(brightest, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) < 3 * LEAST_CLOUDINESS * light
+    if np.count_nonzero(even & _textured(means, light) & (inside == 0)) >= np.count_nonzero(inside):
+        return False  # a picture or a shaded box, on a page of print
+    cloudiness = np.abs(brightest / _blur_within(brightest, inside, 4.0) - 1)
+    return bool(np.median(cloudiness[inside > 0]) > LEAST_CLOUDINESS)
 
 
 def _reflecting_cells(means: Bytes, light: Bytes) -> Bytes:
@@ -110,12 +122,6 @@ def _spread(samples: Bytes, level: NDArray[np.float32], inside: Bytes) -> float:
     ratios = (samples / level)[inside > 0]
     middle, upper = np.percentile(ratios, [50, 84])
     return float(upper - middle)
-
-
-def _cloudiness(means: Bytes, inside: Bytes) -> float:
-    """How much the brightest cell of each small patch differs from those around it. Ink does not change that cell."""
-    brightest = cv2.dilate(means, np.ones((5, 5), np.uint8))
-    return float(np.median(np.abs(brightest / _blur_within(brightest, inside, 4.0) - 1)[inside > 0]))
 
 
 def _blur_within(values: Bytes, inside: Bytes, sigma: float) -> NDArray[np.float32]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from exemplar.kinds.paper.scans.sheet import Sheet
+from exemplar.kinds.paper.scans.detection.sheet import Bytes, Sheet
 
 Wave = NDArray[np.float64]  # per mm, x to the right and y up
 
@@ -160,7 +160,6 @@ def transform_sheet(sheet: Sheet, highest: float) -> Spectrum:
     depth = cv2.CV_16U if side**2 <= 257 else cv2.CV_32F  # sums in 16 bits are faster, where they fit
     padded = np.zeros(_padded_shape(height, width), np.float32)
     residual = padded[:height, :width]
-    cv2.resize(sheet.taper / sheet.light, (width, height), dst=residual)
     for top in range(0, height, STRIP):
         start = max(0, top - side // 2)
         pixels, clear = (each[start : top + STRIP + side // 2] for each in (sheet.pixels, sheet.clear))
@@ -168,13 +167,26 @@ def transform_sheet(sheet: Sheet, highest: float) -> Spectrum:
         differences = cv2.subtract(
             pixels, np.divide(total, np.maximum(count, 1), dtype=np.float32), mask=clear, dtype=cv2.CV_32F
         )
-        residual[top : top + STRIP] *= differences[top - start :][:STRIP]
-    sample = residual[::11, ::11][sheet.clear[::11, ::11] > 0]
-    spread = float(sample.std()) if sample.size else 0.0
-    np.clip(residual, -3 * spread, 3 * spread, out=residual)  # specks and faint strokes that the mask let through
+        residual[top : top + STRIP] = differences[top - start :][:STRIP]
     bare = cv2.resize(sheet.clear[::2, ::2] * np.uint8(255), sheet.taper.shape[::-1], interpolation=cv2.INTER_AREA)
     weights = (sheet.taper * bare / 255).astype(np.float32)
+    if sheet.reflected:
+        _even_out_banding(residual, sheet.clear, float(weights.sum() / sheet.taper.sum()))
+    residual *= cv2.resize(sheet.taper / sheet.light, (width, height))
+    spread = float(residual[::11, ::11][sheet.clear[::11, ::11] > 0].std())
+    np.clip(residual, -3 * spread, 3 * spread, out=residual)  # specks and faint strokes that the mask let through
     return Spectrum(sheet, Transform.of(padded, sheet.pitch, highest), side, weights)
+
+
+def _even_out_banding(residual: NDArray[np.float32], clear: Bytes, bare_share: float) -> None:
+    """Spreads each row's and column's mean evenly over ink and paper, so that print does not throw it off the axes."""
+    profiles = []
+    for axis in (0, 1):
+        total, count = (cv2.reduce(each, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32F) for each in (residual, clear))
+        profiles.append(total / (count + 20))  # a mean of few pixels is mostly noise
+    for top in range(0, len(residual), STRIP):
+        rows = np.s_[top : top + STRIP]
+        residual[rows] -= (clear[rows] - np.float32(bare_share)) * (profiles[0] + profiles[1][rows])
 
 
 def transform_mask(sheet: Sheet) -> Transform:

@@ -6,9 +6,9 @@ from itertools import islice
 
 import numpy as np
 
-from exemplar.kinds.paper.scans.artefacts import Artefacts
-from exemplar.kinds.paper.scans.lattice import Lattice, fit_lattice
-from exemplar.kinds.paper.scans.peaks import (
+from exemplar.kinds.paper.scans.detection.artefacts import Artefacts
+from exemplar.kinds.paper.scans.detection.lattice import LEAST_CELL, Lattice, fit_lattice
+from exemplar.kinds.paper.scans.detection.peaks import (
     LEAST_RATIO,
     find_peaks,
     least_contrast,
@@ -16,7 +16,7 @@ from exemplar.kinds.paper.scans.peaks import (
     size_peak,
     widen_peak,
 )
-from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum, Wave
+from exemplar.kinds.paper.scans.detection.spectrum import Mark, Spectrum, Wave
 
 DISTORTION = 0.01  # rounding and a scanner's tone curve copy this share of a mark to other places
 RARE_SHORTFALL = 6.5  # of a peak's ratio from the needed one; noise gives such a peak on a fifth of sheets
@@ -49,10 +49,10 @@ def find_marks(spectrum: Spectrum, band: tuple[float, float], *, block_pixels: i
     tried = shortfall <= max(0, np.sort(shortfall[shortfall > 0])[:MOST_WEAK].max(initial=0))
     sieve.admit(waves[tried], powers[tried], np.maximum(needed[tried] - MOST_SHORTFALL, LEAST_RATIO))
     loose = sieve.marks
-    sieve.marks = [mark for mark in loose if _shortfall(spectrum, mark) <= 0]
+    sieve.marks = [mark for mark in loose if sieve.stands_alone(mark)]
     for _ in range(MOST_LATTICES):
         lattice = _fit(spectrum, loose)
-        if lattice and lattice.evidence < (LIKELY_LATTICE if sieve.marks else SURE_LATTICE):
+        if lattice and not sieve.believes(lattice, loose):
             lattice = _fit(spectrum, [mark for mark in loose if sieve.covers(mark.wave)])
         if not lattice:
             break
@@ -93,6 +93,21 @@ class _Sieve:
         order = np.argsort(-powers)
         self.admit(waves[order], powers[order], np.full(len(order), ratio), lattice)
 
+    def stands_alone(self, mark: Mark) -> bool:
+        """Whether it is a mark even where no lattice holds it."""
+        if self.artefacts.print_outweighs(mark):
+            return False
+        return _shortfall(self.spectrum, mark) <= 0
+
+    def believes(self, lattice: Lattice, loose: list[Mark]) -> bool:
+        """Whether it may vouch for peaks that do not stand alone."""
+        if self.marks and not self.artefacts.is_lined:
+            return lattice.evidence >= LIKELY_LATTICE
+        # Lines of print give a row of peaks, and with any stray peak that makes a lattice.
+        waves = np.array([mark.wave for mark in loose if lattice.holds(mark.wave, mark.sigma)]).reshape(-1, 2)
+        off_row = np.abs(waves * [1, -1] @ waves[:, ::-1].T) > LEAST_CELL / 2
+        return lattice.evidence >= SURE_LATTICE and off_row.sum(axis=1).min(initial=2) >= 2
+
     def _judge(self, wave: Wave, power: float, floor: float, ratio: float, lattice: Lattice | None) -> None:
         peak = size_peak(self.spectrum, wave, power, floor)
         if lattice and not lattice.holds(wave, peak.sigma):
@@ -109,7 +124,8 @@ class _Sieve:
         if self.artefacts.explain(peak, self.marks, foretold=lattice is not None):
             return
         mark = widen_peak(self.spectrum, peak, power)
-        if not self.covers(mark.wave) and (lattice or not self.artefacts.is_banding(peak, mark.contrast)):
+        banding = not lattice and any(self.artefacts.is_banding(each, mark.contrast) for each in (peak, mark))
+        if not banding and not self.covers(mark.wave):
             self.marks.append(mark)
 
     def covers(self, wave: Wave) -> bool:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum, Transform, Wave, transform_mask
+from exemplar.kinds.paper.scans.detection.spectrum import Mark, Spectrum, Transform, Wave, transform_mask
 
 RIDGE_BINS = 24
 BANDING_CONTRAST = 0.015  # more than a working scanner's banding; laid lines lit from behind have more
@@ -18,6 +18,9 @@ HALO_CONTRAST = 0.15  # more than ink leaves beyond the mask's edge
 SHOW_THROUGH_CONTRAST = 0.03  # print that is stronger than this gets masked
 LINES_PER_MM = (1 / 13, 1 / 3)  # of type and of ruled lines
 SQUARE = np.tan(np.radians(6))  # lines run with the scan's edges, this nearly
+LINED = 0.5  # the mask's peak times its prominence: under 0.45 for real signatures, over 0.6 for five lines of type
+LINED_CONTRAST, LINED_RATIO = 0.005, 200  # more than simulated print leaves; benchmarks/paper_scans.py
+BACK_PROMINENCE, BACK_CONTRAST = 2.0, 0.002  # of lines that show through from the back
 LEAST_COVER = 0.65
 
 
@@ -33,6 +36,8 @@ class Artefacts:
         height = peak.contrast * float(self.spectrum.gain(peak.wave))
         if self._is_block(peak) or (not foretold and self._is_copy(peak, height)):
             return "JPEG blocks"
+        if not foretold and (self._is_beat(peak, height) or self._is_crossing(peak, height)):
+            return "the scanner's banding, crossed with itself or with a mark"
         if self._is_print(peak.wave, height):
             return "print"
         if self._is_echo(peak.wave, height, marks):
@@ -42,6 +47,29 @@ class Artefacts:
         if self._is_local(peak.wave):
             return "a pattern in one spot"
         return ""
+
+    def print_outweighs(self, mark: Mark) -> bool:
+        """In reflected light, what lines of print leave outside the mask is as strong as a mark, and as sharp."""
+        if not self.is_lined or mark.contrast > LINED_CONTRAST:
+            return False
+        return mark.ratio < LINED_RATIO or _is_square(mark.wave)
+
+    @cached_property
+    def is_lined(self) -> bool:
+        """Whether the sheet is in reflected light and shows regular lines of ink, its own or those of its back."""
+        spectrum = self.spectrum
+        if not spectrum.sheet.reflected:
+            return False
+        mostly_bare = spectrum.weights.mean() > 0.75  # the fringe of heavy writing is as strong as the back
+        for axis in (0, 1):
+            wave, height, prominence = _line_peak(spectrum.paper, axis, slope=0)
+            if mostly_bare and prominence > BACK_PROMINENCE and height > BACK_CONTRAST * spectrum.gain(wave):
+                return True
+            if spectrum.sheet.inked:
+                _, share, prominence = _line_peak(self._mask, axis, slope=1)
+                if prominence * np.clip(share, 0.07, 0.18) > LINED:
+                    return True
+        return False
 
     def ridge(self, wave: Wave) -> float:
         """The noise along any ridge through this place. Edges, folds and a scanner's streaks each draw one."""
@@ -116,10 +144,30 @@ class Artefacts:
         near = (np.abs(shifts - steps * self._grid) < 1.3 * self._leeway(peak.ratio)).all(axis=1)
         return bool(peak.contrast < BLOCK_CONTRAST and (near & steps.any(axis=1)).any())
 
+    def _is_beat(self, peak: Mark, height: float) -> bool:
+        """Clipping multiplies a band with a taller peak, which gives their sum and their difference."""
+        taller = self.peaks[self.powers > (2 * height) ** 2]
+        shifts, leeway = np.abs(peak.wave - np.concatenate([taller, -taller])), 1.3 * self._leeway(peak.ratio)
+        return any(
+            height < tall / 2 and (np.abs(shifts - frequency * np.eye(2)[axis]) < leeway).all(axis=1).any()
+            for axis, frequency, tall in self._bands
+        )
+
+    def _is_crossing(self, peak: Mark, height: float) -> bool:
+        """Bands along both axes, once rounded or clipped, give peaks in pairs that mirror each other exactly."""
+        leeway, mirrored = 1.4 * self._leeway(peak.ratio), peak.wave * [1, -1]
+        if (np.abs(peak.wave) < leeway).any() or not any(tall > 1.5 * height for _, _, tall in self._bands):
+            return False
+        (twin,), (power,) = self.spectrum.summits(mirrored[None])
+        return bool((np.abs(twin - mirrored) < leeway).all() and power > max(0.3, 7 / peak.ratio) * height**2)
+
     def _is_print(self, wave: Wave, height: float) -> bool:
         """The mask has a peak here too, and a little ink beyond its edge would be enough."""
         near = np.abs(self._mask.around(wave, 8))
-        share, noise = near[7:10, 7:10].max(), np.median(near)
+        row, column = np.add(np.unravel_index(near[7:10, 7:10].argmax(), (3, 3)), 7)
+        share, noise = near[row, column], np.median(near)
+        if not self.is_lined and self.spectrum.sheet.reflected:  # the edges of a scrap draw ridges along the axes
+            noise = max(noise, np.median(near[row]), np.median(near[:, column]))
         return bool(share > 4.5 * noise and height < HALO_CONTRAST * share * self.spectrum.total_weight)
 
     def _is_echo(self, wave: Wave, height: float, marks: Sequence[Mark]) -> bool:
@@ -192,6 +240,19 @@ class Artefacts:
         cloud = np.where(np.abs(cloud) ** 2 > 5 * spectrum.floor_at(wave), cloud, 0)
         tiles = cv2.resize(np.abs(np.fft.ifft2(cloud)) ** 2, (6, 6), interpolation=cv2.INTER_AREA)
         return (np.abs(cloud) ** 2).sum() < 500 * spectrum.floor_at(wave) or _evenness(np.sqrt(tiles)) < needed
+
+
+def _line_peak(transform: Transform, axis: int, *, slope: int) -> tuple[Wave, float, float]:
+    """The wave vector, height and prominence of the likeliest peak of lines near an axis.
+
+    Heights are first levelled by the frequency to the power `slope`.
+    """
+    size = transform.bin[axis]
+    along, across = np.meshgrid(np.arange(int(LINES_PER_MM[0] / size) + 1, int(0.8 / size)), np.arange(-2, 3))
+    heights, frequencies = np.abs(transform.at(*(along, across)[:: 1 - 2 * axis])).max(axis=0), along[0] * size
+    levelled = heights * frequencies**slope
+    top = levelled[frequencies <= LINES_PER_MM[1]].argmax()
+    return frequencies[top] * np.eye(2)[axis], heights[top], levelled[top] / max(np.median(levelled), 1e-30)
 
 
 def _is_square(wave: Wave) -> bool:

@@ -14,7 +14,7 @@ from exemplar.kinds.paper.marks import Floats
 
 SEEDS = 6  # each pair of this many marks proposes lattices
 MOST_SHEDS = 8  # the two strongest marks may span this many cells of the lattice
-LEAST_CELL = 0.04  # per square mm; a repeat of more than 5 by 5 mm would explain any mark
+LEAST_CELL = 0.12  # per square mm; real office paper has 0.2 to 1.6, and typewritten text about 0.09
 UNEVENNESS = 4e-4  # a sheet does not shrink evenly, which moves a mark off its place by this share
 GATE = 3.5  # standard deviations within which a mark is on the lattice
 

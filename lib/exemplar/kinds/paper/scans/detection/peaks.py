@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from exemplar.kinds.paper.scans.spectrum import Mark, Spectrum, Wave
+from exemplar.kinds.paper.scans.detection.spectrum import Mark, Spectrum, Wave
 
 FALSE_ALARMS = 3e-4  # sheets in which noise alone passes for a mark
 LEAST_RATIO = 10.0  # power over noise for any peak
@@ -50,7 +50,7 @@ def faintest_contrast(spectrum: Spectrum, frequencies: Wave) -> Wave:
 def least_contrast(spectrum: Spectrum) -> float:
     """Below this, traces of print, compression and the scanner itself can stand as far above the noise as a mark."""
     if spectrum.sheet.reflected:
-        return 2e-5  # the faintest mark on real office paper has 3e-5
+        return 2e-6  # real paper that is 99% clipped to white still shows marks, of 8e-6
     return 0.001 if spectrum.sheet.inked else 0.0004
 
 
