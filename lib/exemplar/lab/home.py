@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from exemplar.errors import ExemplarError, InputError, NotAllowedError
-from exemplar.resources import ROOT
 from exemplar.store import collections
 from exemplar.store.collections import Collection
 from exemplar.store.database import DATABASE, ORIGINALS, Connection, DamagedError, database_at
@@ -18,7 +17,6 @@ from exemplar.store.files import Originals, sweep, writing
 from exemplar.store.migrations import current_format, migrate, stored_format
 
 ROLES = ("examiner", "curator", "admin")  # each may do what those before it may
-BUNDLED = "lee2025"
 KEPT_SECONDS = 7 * 86400  # for old jobs, and for scratch folders that a killed process left
 
 
@@ -81,12 +79,10 @@ class Lab:
         if not self.database.cached(_contents)[1]:
             if used:
                 raise DamagedError(self.home, "empty, though work was done here")
-            from exemplar.lab.library.importing import add
+            from exemplar.lab.library.storing import add_bundled
 
-            founder = Lab(self.home, User("Exemplar", "admin", signed_in=False))
-            founder._ready = True
-            credit = "Real readings from tables 1 to 3 of Lee et al. 2025, doi:10.15376/biores.20.4.9208-9225."
-            add(founder, BUNDLED, [ROOT / "db" / f"{BUNDLED}.csv"], kind="paper", note=credit)
+            scratch = Scratch(self)
+            add_bundled(self.database, self.originals, scratch.path)
 
     def collections(self, *, retired: bool = False) -> list[Collection]:
         """Those in use, or the retired ones."""

@@ -91,7 +91,7 @@ def record(
         entry = Entry(number + 1, time, actor, action, subject, summary, collection, revision, digest)
         entry = replace(entry, hash=entry.chained(previous))
         connection.execute("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(entry))
-    database.after_commit(lambda: _move_head(database, entry))
+    database.after_commit = lambda: _move_head(database, entry)
     return entry
 
 

@@ -5,13 +5,17 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exemplar.errors import ConflictError, InputError
 from exemplar.records import Source
 from exemplar.store import audit
-from exemplar.store.database import Connection, Database
+from exemplar.store.database import Connection, Database, given
 
+if TYPE_CHECKING:
+    import polars as pl
+
+LONGEST_NAME = 200
 # Takes the collection's id as $1 and the revision as $2.
 AT_REVISION = "collection = $1 AND since <= $2 AND (until IS NULL OR until > $2)"
 
@@ -67,6 +71,13 @@ def named(among: Iterable[Collection], name: str) -> Collection | None:
 
 def find(connection: Connection, name: str) -> Collection | None:
     return named(every(connection), name)
+
+
+def check_name(name: str) -> str:
+    """The name without outer spaces, if a collection may have it."""
+    if not 0 < len(name.strip()) <= LONGEST_NAME or not name.isprintable():
+        raise InputError(f"a collection needs a name of 1 to {LONGEST_NAME} printable characters")
+    return name.strip()
 
 
 def folded(name: str) -> str:
@@ -160,6 +171,15 @@ def put_sources(connection: Connection, made: Collection, changed: Iterable[Sour
         "INSERT INTO sources SELECT ?, ?, NULL, unnest(?::TEXT[]), unnest(?::TEXT[])",
         [made.id, made.revision, list(columns), list(columns.values())],
     )
+
+
+def put_references(connection: Connection, made: Collection, rows: "pl.DataFrame") -> None:
+    """Give a new collection its references, under the ids that they have."""
+    with given(connection, rows):
+        connection.execute(
+            "INSERT INTO measurements BY NAME SELECT ? AS collection, ? AS since, false AS retired, * FROM given",
+            [made.id, made.revision],
+        )
 
 
 def sources_changed_since(connection: Connection, collection: Collection, labels: Iterable[str], seen: int) -> int:

@@ -49,11 +49,11 @@ class Database:
         self.path = path
         self.head_file = path.with_name(HEAD)  # the latest audit hash, so that cutting entries off the end shows
         self.stand_in: Path | None = None  # an upgraded copy, read in place of a read-only file of an older format
+        self.after_commit: Callable[[], None] | None = None  # for the transaction under way
         self._log = path.with_name(f"{path.name}.wal")
         self._turn = threading.RLock()  # threads take turns: a shared connection gives wrong answers
         self._connection: Connection | None = None
         self._writer: int | None = None  # the thread that is in a transaction
-        self._after_commit: list[Callable[[], None]] = []
         self._cache: dict[Hashable, tuple[object, Any]] = {}
 
     @property
@@ -92,10 +92,14 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
+        """All or nothing. One inside another is part of it."""
         self.require_writable()
         with self.connect() as connection:
+            if self._writer:
+                yield connection
+                return
             connection.begin()
-            self._after_commit, self._writer = [], threading.get_ident()
+            self.after_commit, self._writer = None, threading.get_ident()
             try:
                 yield connection
             except BaseException:
@@ -105,11 +109,8 @@ class Database:
                 self._writer = None
                 self._cache.clear()
             connection.commit()
-            for action in self._after_commit:
-                action()
-
-    def after_commit(self, action: Callable[[], None]) -> None:
-        self._after_commit.append(action)
+            if self.after_commit:
+                self.after_commit()
 
     def require_writable(self) -> None:
         if not self.writable:

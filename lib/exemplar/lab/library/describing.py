@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from exemplar.errors import ConflictError, InputError
 from exemplar.lab.home import Lab
-from exemplar.lab.library.importing import target
 from exemplar.lab.library.revisions import difference
 from exemplar.store import audit, collections, lab_records
-from exemplar.store.collections import Collection
+from exemplar.store.collections import Collection, check_name
 
 
 def describe_collection(
@@ -20,10 +19,8 @@ def describe_collection(
         if seen not in (None, now.edition):
             raise ConflictError(f"someone else changed {now.name} while you had it open; look at it as it is now")
         if name is not None and name.strip() != now.name:
-            holder = collections.named([*lab.collections(), *lab.collections(retired=True)], name)
-            if holder is None:
-                target(lab, name, now.kind)  # refuses a name that no collection may have
-            elif holder.id != now.id:
+            holder = collections.named([*lab.collections(), *lab.collections(retired=True)], check_name(name))
+            if holder and holder.id != now.id:
                 raise InputError(f"the name {name} is taken by the collection {holder.name}")
             changed = replace(changed, name=name.strip(), former_names=(*now.former_names, now.name))
         if note is not None:
