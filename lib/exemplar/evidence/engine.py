@@ -88,6 +88,10 @@ class Subject:
         """By which a rounded or compressed copy is known. Without one, only exact copies are."""
         return None
 
+    def instrument(self, measurement: Measurement) -> str:
+        """Equal for readings of one instrument. Each instrument among the references gets limits of its own."""
+        return measurement.columns.get("instrument", "").casefold()
+
     def source_name(self, source: Source) -> str:
         """As a sentence names it, such as a depth with its unit."""
         return source.label

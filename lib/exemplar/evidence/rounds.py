@@ -35,36 +35,38 @@ def folds(y: Indices, groups: Indices, count: int) -> list[Round]:
     return [Round(np.flatnonzero(~test), np.flatnonzero(test)) for test in tested if test.any()]
 
 
-def specimen_rounds(training: Training, count: int, instruments: Indices | None = None) -> list[Round]:
+def specimen_rounds(training: Training, count: int, instruments: Indices) -> list[Round]:
     """Whole specimens are held out. A `count` of 1 holds out about 15% once.
 
     An instrument that measured only some sources is tested as it will meet the others: on sources that lack it.
     """
-    y, groups = training.y, training.groups
-    wanted = _sample(training, y, np.bincount(y[np.unique(groups, return_index=True)[1]]) > 1)
-    rounds = []
-    if instruments is not None and count > 1:
-        for instrument in np.unique(instruments):
-            measured = instruments == instrument
-            # The main instrument is tested as usual, even if a few sources lack it.
-            if len(np.unique(y[measured])) < len(training.labels) and 2 * measured.sum() < len(y):
-                rounds += _instrument_rounds(y, groups, measured, count)
-                wanted &= ~measured
-    for _, test in folds(y, groups, count if count > 1 else SINGLE_SPLIT_FOLDS)[:count]:
-        if len(tested := test[wanted[test]]):
-            rounds.append(Round(np.flatnonzero(~np.isin(groups, groups[tested])), tested))
-    return rounds
+    y, groups, rounds = training.y, training.groups, list[Round]()
+    # A large collection has enough to test in its first folds.
+    needed = folds(y, groups, count if count > 1 else SINGLE_SPLIT_FOLDS)[
+        : min(count, -(-count * _most(training) // len(y)))
+    ]
+    eligible = np.isin(np.arange(len(y)), np.concatenate([y[:0], *(test for _, test in needed)]))
+    for instrument in np.unique(instruments) if count > 1 else ():
+        measured = instruments == instrument
+        # The main instrument is tested as usual, even if a few sources lack it.
+        if len(np.unique(y[measured])) < len(training.labels) and 2 * measured.sum() < len(y):
+            rounds += _instrument_rounds(y, groups, measured, count)
+            eligible &= ~measured
+    wanted = _sample(y, eligible, _most(training))
+    tested = (test[wanted[test]] for _, test in needed)
+    return rounds + [Round(np.flatnonzero(~np.isin(groups, groups[each])), each) for each in tested if len(each)]
 
 
 def source_rounds(training: Training, count: int, positions: Sequence[float], families: Indices | None) -> list[Round]:
     """Whole sources are held out, each with those that cannot be told from it, and without its neighbours."""
     of_row = training.y if families is None else numbered(families.tolist())[training.y]
-    if of_row.max() + 1 < FEWEST_TO_LEAVE_OUT:
+    if (total := int(of_row.max()) + 1) < FEWEST_TO_LEAVE_OUT:
         return []
-    wanted = _sample(training, of_row, np.ones(of_row.max() + 1, bool))
+    wanted = _sample(of_row, np.ones(len(of_row), bool), _most(training))
     chosen, first = np.unique(of_row[wanted], return_index=True)
     chosen = chosen[np.argsort(np.take(positions, training.y[wanted][first]), kind="stable")]
-    left_out = (np.isin(of_row, chosen[turn::count]) for turn in range(min(count, len(chosen))))
+    count = min(-(-count * len(chosen) // total), len(chosen))
+    left_out = (np.isin(of_row, chosen[turn::count]) for turn in range(count))
     return [Round(np.flatnonzero(~out), np.flatnonzero(out & wanted)) for out in left_out]
 
 
@@ -78,12 +80,15 @@ def _instrument_rounds(y: Indices, groups: Indices, measured: np.ndarray, count:
         yield Round(np.flatnonzero(~out), np.flatnonzero(test))
 
 
-def _sample(training: Training, of_row: Indices, eligible: np.ndarray) -> np.ndarray:
+def _most(training: Training) -> int:
+    return int(np.clip(MOST_SCORES // len(training.labels), LEAST_TESTED, MOST_TESTED))
+
+
+def _sample(sources: Indices, eligible: np.ndarray, most: int) -> np.ndarray:
     """Which readings are tested: all of a small collection; of a large one, as many from each of its first sources."""
-    most = int(np.clip(MOST_SCORES // len(training.labels), LEAST_TESTED, MOST_TESTED))
-    rows = np.flatnonzero(np.isin(of_row, np.flatnonzero(eligible)[: min(MOST_SOURCES, most // 3)]))
-    rows = rows[np.argsort(of_row[rows], kind="stable")]
-    place = np.arange(len(rows)) - np.searchsorted(of_row[rows], of_row[rows])
-    wanted = np.zeros(len(of_row), bool)
+    rows = np.flatnonzero(eligible & np.isin(sources, np.unique(sources[eligible])[:MOST_SOURCES]))
+    rows = rows[np.argsort(sources[rows], kind="stable")]
+    place = np.arange(len(rows)) - np.searchsorted(sources[rows], sources[rows])
+    wanted = np.zeros(len(sources), bool)
     wanted[rows[np.argsort(place, kind="stable")[:most]]] = True
     return wanted

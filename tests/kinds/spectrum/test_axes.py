@@ -7,7 +7,7 @@ from scipy.signal import savgol_filter
 from exemplar.errors import InputError, UnstatedError
 from exemplar.kinds.spectrum.axes import collection_bands, covers, on_bands
 from exemplar.kinds.spectrum.example import WAVELENGTHS as X
-from exemplar.kinds.spectrum.treatment import Recipe, savitzky_golay, treat
+from exemplar.kinds.spectrum.methods.treatment import Recipe, savitzky_golay, treat
 
 
 def smooth(x):

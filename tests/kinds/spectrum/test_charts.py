@@ -5,8 +5,8 @@ import re
 import numpy as np
 import vl_convert
 
-from exemplar.kinds.spectrum.charts import components_chart
-from exemplar.kinds.spectrum.species_map import middles
+from exemplar.kinds.spectrum.exhibits.charts import components_chart
+from exemplar.kinds.spectrum.exhibits.species_map import middles
 
 
 def test_each_source_has_a_shape_of_its_own():

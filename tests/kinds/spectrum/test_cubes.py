@@ -3,7 +3,7 @@ import pytest
 
 from exemplar.errors import InputError
 from exemplar.kinds.spectrum.cubes import picture_cube
-from exemplar.kinds.spectrum.species_map import UNREAD, classify_patches
+from exemplar.kinds.spectrum.exhibits.species_map import UNREAD, classify_patches
 from exemplar.readers.spectra import envi
 
 X = np.arange(700.0, 399, -25)

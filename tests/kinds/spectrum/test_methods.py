@@ -8,7 +8,7 @@ import vl_convert
 from exemplar.errors import InputError
 from exemplar.kinds.spectrum.example import WAVELENGTHS as X
 from exemplar.kinds.spectrum.kind import Spectrum, classifiers, network
-from exemplar.kinds.spectrum.pipeline import oversampled
+from exemplar.kinds.spectrum.methods.pipeline import oversampled
 from exemplar.records import HeldReferences, quiet
 
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="the vision extra is absent")
@@ -144,7 +144,7 @@ def test_the_deciding_bands_are_those_that_differ(bench):
 
 
 def test_the_study_compares_steps_on_the_references(bench, monkeypatch):
-    monkeypatch.setattr("exemplar.kinds.spectrum.study.Forest", classifiers.Svm)  # 35 forests are slow
+    monkeypatch.setattr("exemplar.kinds.spectrum.exhibits.study.Forest", classifiers.Svm)  # 35 forests are slow
     exhibits = bench.kind.method("discriminant").study(HeldReferences(bench.simulated([6, 5, 3])), {}, quiet)
     bodies = {each.title: each.body for each in exhibits}
     assert bodies["With and without each step"].row(0) == ("Every step", 100, 100)

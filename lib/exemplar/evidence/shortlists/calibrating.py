@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,21 +10,17 @@ import numpy as np
 from exemplar.errors import InputError
 from exemplar.evidence.engine import Subject
 from exemplar.evidence.rates import Rates
-from exemplar.evidence.rounds import Round, source_rounds
+from exemplar.evidence.rounds import Round, source_rounds, specimen_rounds
 from exemplar.evidence.shortlists.held_out import Fold, HeldOut, absent, present
 from exemplar.evidence.shortlists.judging import Sources
 from exemplar.evidence.shortlists.limits import Limits, calibrate, fit_temperature
 from exemplar.evidence.shortlists.method import Identifier
 from exemplar.evidence.training import Distinct, Indices, Training, components, numbered
 from exemplar.options import Settings
-from exemplar.records import HeldReferences, Measurement, Progress
+from exemplar.records import HeldReferences, Progress
 
 ANY = ""  # the limits for an item whose instrument is not stated
 BLOCKS = 10  # of sources; each is judged by limits that were set without it
-
-
-def instrument_of(measurement: Measurement) -> str:
-    return measurement.columns.get("instrument", "").casefold()
 
 
 @dataclass(frozen=True)
@@ -39,11 +36,16 @@ class Calibrator:
     def training(self) -> Training:
         return self.distinct.training
 
-    @property
-    def instruments(self) -> Indices | None:
-        """A number for each reference's instrument, where there are several and that matters."""
-        numbers = numbered(map(instrument_of, self.training.measurements)) if self.subject.instruments_differ else None
-        return numbers if numbers is not None and numbers.any() else None
+    @cached_property
+    def instruments(self) -> list[str]:
+        """Of each reference, where there are several and that matters."""
+        names = (
+            list(map(self.subject.instrument, self.training.measurements)) if self.subject.instruments_differ else []
+        )
+        return names if len(set(names)) > 1 else []
+
+    def specimen_rounds(self, count: int) -> list[Round]:
+        return specimen_rounds(self.training, count, numbered(self.instruments))
 
     @property
     def prior(self) -> Limits | None:
@@ -83,9 +85,9 @@ class Calibrator:
     ) -> dict[str, Limits]:
         """For any instrument, and for each one. Limits that are `like` others keep their temperatures."""
         strangers, rates, found = absent(held_out, self.training, sources), Rates.of(self.settings), {}
-        named = set() if self.instruments is None else set(map(instrument_of, self.training.measurements))
-        for name in named | {ANY}:
-            known = present([each for each in held_out if name in (ANY, instrument_of(each.reference))], self.training)
+        for name in {ANY, *self.instruments}:
+            own = [each for each in held_out if name == ANY or name == self.instruments[each.row]]
+            known = present(own, self.training)
             temperature = like[name].temperature if like else fit_temperature(known.rivals)
             found[name] = calibrate(known, strangers, rates, temperature, self.prior)
         return found
@@ -102,11 +104,13 @@ class Calibrator:
             for block in np.unique(blocks)
         }
         for each, block in zip(held_out, blocks, strict=True):
-            own, used = (limits_for(limits, each.reference) for limits in (without[block], whole))
+            own, used = (
+                limits_for(limits, self.subject.instrument(each.reference)) for limits in (without[block], whole)
+            )
             # Where one source fewer is too few, the limit in use is tested as it is.
             finite = {name: value for name in ("near", "lead", "far") if np.isfinite(value := getattr(own, name))}
             yield replace(used, **finite)
 
 
-def limits_for(limits: Mapping[str, Limits], item: Measurement) -> Limits:
-    return limits.get(instrument_of(item), limits[ANY])
+def limits_for(limits: Mapping[str, Limits], instrument: str) -> Limits:
+    return limits.get(instrument, limits[ANY])

@@ -11,8 +11,8 @@ from exemplar.errors import InputError
 from exemplar.evidence.checks import Check
 from exemplar.evidence.engine import Answer, Engine
 from exemplar.evidence.rates import Rates
-from exemplar.evidence.rounds import Round, specimen_rounds
-from exemplar.evidence.shortlists.calibrating import Calibrator, instrument_of, limits_for
+from exemplar.evidence.rounds import Round
+from exemplar.evidence.shortlists.calibrating import Calibrator, limits_for
 from exemplar.evidence.shortlists.claims import verification
 from exemplar.evidence.shortlists.findings import Support, identification
 from exemplar.evidence.shortlists.held_out import HeldOut, absent, present
@@ -73,12 +73,12 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
     ) -> Calibrated:
         calibrator, method = self._calibrator(references), self.method
         training, distinct = calibrator.training, calibrator.distinct
-        rounds = specimen_rounds(training, method.folds, calibrator.instruments)
+        rounds = calibrator.specimen_rounds(method.folds)
         # A slow method is fitted once, on all but the references that calibrate it.
         once = method.folds == 1
         fitted_on = training.only(rounds[0].train) if once and rounds else training
-        if earlier and method.refits_exactly:
-            model = method.refit(earlier.model, fitted_on, self.settings)
+        if earlier:
+            model = method.update(earlier.model, fitted_on, self.settings, stage(progress, 0, 2))
         else:
             model = method.fit(fitted_on, self.settings, progress if once else stage(progress, 0, 2))
         sources = calibrator.sources(model, fitted_on)
@@ -88,9 +88,9 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
         support = Support(*(len(np.unique(each)) for each in counts))
         instruments = {each.columns.get("instrument", "") for each in distinct.references}
         limits, has_prior = calibrator.limits(held_out, sources), calibrator.prior is not None
+        own = (limits_for(limits, self.subject.instrument(each.reference)) for each in held_out)
         weighed = [
-            (each.reference, Weighing(each.scores, each.fold.sources, limits_for(limits, each.reference), has_prior))
-            for each in held_out
+            (each.reference, Weighing(each.scores, each.fold.sources, next(own), has_prior)) for each in held_out
         ]
         fitted = Calibrated(
             model,
@@ -138,7 +138,9 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
                 named = {check.name for check in scores.checks}
                 more = (check for check in checks[row] if check.name not in named)
                 scores = replace(scores, checks=(*scores.checks, *more))
-                weighing = Weighing(scores, own.sources, limits_for(own.limits, item), own.has_prior)
+                weighing = Weighing(
+                    scores, own.sources, limits_for(own.limits, self.subject.instrument(item)), own.has_prior
+                )
                 finding = self._finding(own, task, item.item, weighing, item.label, references)
                 answers[row] = Answer(finding, [item], own.model, weighing, own.learned)
         return [answers[row] for row in range(len(questioned))]
@@ -154,7 +156,7 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
     def rounds(self, references: Sequence[Measurement], progress: Progress) -> tuple[Training, list[Round]]:
         calibrator, method = self._calibrator(references), self.method
         training = calibrator.training
-        rounds = specimen_rounds(training, method.folds, calibrator.instruments)
+        rounds = calibrator.specimen_rounds(method.folds)
         if method.folds > 1:
             has_families = type(method).families is not Identifier.families
             families = method.families(method.fit(training, self.settings, quiet)) if has_families else None
@@ -182,7 +184,7 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
     def review(self, references: Sequence[Measurement], progress: Progress) -> list[Flag]:
         calibrator = self._calibrator(references)
         model = self.method.fit(calibrator.training, self.settings, stage(progress, 0, 2))
-        rounds = specimen_rounds(calibrator.training, self.method.folds)
+        rounds = calibrator.specimen_rounds(self.method.folds)
         held_out = list(calibrator.hold_out(model, rounds, stage(progress, 1, 2)))
         return [*copy_flags(calibrator.distinct), *misfit_flags(held_out)]
 
@@ -267,7 +269,7 @@ def _copy_checks(originals: Sequence[Measurement]) -> Iterator[Check]:
 
 
 def _instrument_checks(item: Measurement, instruments: Sequence[str]) -> Iterator[Check]:
-    if instruments and instrument_of(item) not in ("", *map(str.casefold, instruments)):
+    if instruments and item.columns.get("instrument", "").casefold() not in ("", *map(str.casefold, instruments)):
         reason = (
             f"It was measured on another instrument ({item.columns['instrument']}) than the references "
             f"({listed(instruments)}), which alone can spoil a fit, so nothing is excluded. Measure it as they were, "

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -48,7 +48,6 @@ class Identifier(Method, Generic[Model]):
     """`fit` and `score` are all that it must give."""
 
     engine = "exemplar.evidence.shortlists.engine:Shortlisting"
-    refits_exactly: ClassVar[bool] = False  # `refit` gives what `fit` would, so an earlier revision's model is reused
 
     @abstractmethod
     def fit(self, training: Training, settings: Settings, progress: Progress) -> Model:
@@ -60,6 +59,10 @@ class Identifier(Method, Generic[Model]):
     def refit(self, model: Model, training: Training, settings: Settings) -> Model:
         """On other references, for a held-out round. It keeps what `model` tuned, and may reuse its work."""
         return self.fit(training, settings, quiet)
+
+    def update(self, earlier: Model, training: Training, settings: Settings, progress: Progress) -> Model:
+        """What `fit` would give, perhaps sooner for having the model of an earlier revision."""
+        return self.fit(training, settings, progress)
 
     def adapt(self, model: Model, item: Measurement) -> Settings:
         """Further, hashable settings with which to fit and calibrate again for this item, such as its own bands.

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,13 +50,6 @@ class Bands:
 
     def __str__(self) -> str:
         return f"{self.x[0]:.5g} to {self.x[-1]:.5g} {self.unit}"
-
-    def stored(self) -> dict[str, Any]:
-        return {"x": self.x, "run": self.run, "x_unit": self.unit, "quantity": self.quantity}
-
-    @classmethod
-    def restore(cls, model: Mapping[str, Any]) -> Bands:
-        return cls(model["x"], model["run"], model["x_unit"], model["quantity"])
 
 
 def units_of(measurement: Measurement) -> tuple[str, str]:
@@ -218,3 +210,10 @@ def excluded_ranges(text: str, unit: str) -> list[tuple[float, float]]:
         for start, stop, own in re.findall(pattern, text.lower())
     ]
     return [(float(ends.min()), float(ends.max())) for ends in ranges]
+
+
+def covering(measurements: Sequence[Measurement], bands: Bands) -> NDArray[np.bool_]:
+    found = np.zeros(len(measurements), bool)
+    for group in by_axis(measurements):
+        found[group] = covers(axis_in(measurements[group[0]], bands), bands.x).all()
+    return found

@@ -1,18 +1,26 @@
 """Spectra and hyperspectral cubes, of wood, paper or ink."""
 
-from collections.abc import Iterator, Mapping
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from exemplar.errors import InputError
-from exemplar.kinds.base import Examination, Example, Kind
+from exemplar.evidence.engine import Answer
+from exemplar.kinds.base import Example, Kind
 from exemplar.kinds.columns import REGION
-from exemplar.options import Option
+from exemplar.kinds.tasks.comparing import ComparesByCollection
+from exemplar.kinds.tasks.examining import Examination
+from exemplar.options import Option, Settings
 from exemplar.readers.spectra.curves import QUANTITIES, X_UNITS
-from exemplar.records import Exhibit, Features, Flag, Measurement, Preview, References
+from exemplar.records import Exhibit, Features, Finding, Flag, Measurement, Preview, References, Task
+
+if TYPE_CHECKING:
+    from exemplar.evidence.training import Fingerprint
 
 
-class Spectrum(Kind):
+class Spectrum(Kind, ComparesByCollection):
     title = "Spectra"
     summary = "Tell a wood species, a paper or an ink from its spectrum or a hyperspectral cube."
     accepts = (
@@ -24,12 +32,31 @@ class Spectrum(Kind):
         "Two instruments can differ more than two sources do, and a source that is missing from the collection may "
         "be matched to a close relative.",
     )
+    comparison = (
+        "The spectra are put on the bands that they share, and their first derivatives are correlated. How much of a "
+        "difference matters is taken from replicate readings of each object, or from a collection's references."
+    )
+    comparison_limits = (
+        "Objects that cannot be told apart need not have one origin: many products share a composition.",
+        "Finish, moisture, weathering and another instrument can make objects of one origin differ.",
+    )
+    terms: ClassVar[Mapping[str, str]] = {
+        "hit quality": "How well two spectra's slopes correlate, from 0 to 100. It does not decide the verdict.",
+        "SNV": "Standard normal variate: each spectrum is scaled to the same mean and spread.",
+        "Savitzky-Golay": "Smoothing by a parabola through each few neighbouring bands.",
+        "shrinkage": "How far the method distrusts the fine detail of how references vary, from 0 to 1.",
+    }
+    prompts: ClassVar[Mapping[Task, str]] = {
+        "identify": "Which source has this spectrum?",
+        "verify": "Is it what it is declared to be?",
+        "compare": "Are these the same material?",
+    }
     methods: ClassVar[Mapping[str, str]] = {
-        "discriminant": "exemplar.kinds.spectrum.tuned:Tuned",
-        "svm": "exemplar.kinds.spectrum.classifiers:Svm",
-        "forest": "exemplar.kinds.spectrum.classifiers:Forest",
-        "logistic": "exemplar.kinds.spectrum.classifiers:Logistic",
-        "cnn": "exemplar.kinds.spectrum.network:Network",
+        "discriminant": "exemplar.kinds.spectrum.methods.tuned:Tuned",
+        "svm": "exemplar.kinds.spectrum.methods.classifiers:Svm",
+        "forest": "exemplar.kinds.spectrum.methods.classifiers:Forest",
+        "logistic": "exemplar.kinds.spectrum.methods.classifiers:Logistic",
+        "cnn": "exemplar.kinds.spectrum.methods.network:Network",
     }
     template = (
         "label,specimen,x_unit,quantity,400,500,600,700,800,900,1000\n"
@@ -67,8 +94,10 @@ class Spectrum(Kind):
 
     def admit(self, measurement: Measurement) -> None:
         from exemplar.kinds.spectrum.axes import units_of
+        from exemplar.kinds.spectrum.reading import check_assumed
 
         units_of(measurement)
+        check_assumed(measurement)
 
     def inspect(self, measurement: Measurement) -> Mapping[str, Any]:
         features = measurement.features
@@ -82,13 +111,38 @@ class Spectrum(Kind):
         cube = picture_cube(measurement)
         return colour_preview(cube, longest) if cube else None
 
+    def fingerprint(self, measurement: Measurement) -> Fingerprint:
+        from exemplar.kinds.spectrum.copies import fingerprint
+
+        return fingerprint(measurement.features["y"])
+
+    def instrument(self, measurement: Measurement) -> str:
+        from exemplar.kinds.spectrum.instruments import instrument_of
+
+        return instrument_of(measurement)
+
+    def interpret(self, answers: Sequence[Answer], references: References, settings: Settings) -> Sequence[Finding]:
+        from exemplar.kinds.spectrum.findings import described
+
+        return [described(each) for each in answers]
+
     def exhibits(self, examination: Examination, index: int) -> list[Exhibit]:
-        from exemplar.kinds.spectrum.exhibits import finding_exhibits
-        from exemplar.kinds.spectrum.method import SpectrumMethod
+        from exemplar.kinds.spectrum.exhibits.finding import finding_exhibits
+        from exemplar.kinds.spectrum.methods.base import SpectrumMethod
 
         method = self.method(examination.method)
         assert isinstance(method, SpectrumMethod)
         return finding_exhibits(method, examination, index)
+
+    def compare(self, pages: Sequence[Measurement], references: References | None = None) -> Finding:
+        from exemplar.kinds.spectrum.compare import compare
+
+        return compare(pages, references.select() if references else None)
+
+    def compare_exhibits(self, pages: Sequence[Measurement], finding: Finding) -> list[Exhibit]:
+        from exemplar.kinds.spectrum.exhibits.comparison import comparison_exhibits
+
+        return comparison_exhibits(pages, finding)
 
     def review(self, references: References) -> tuple[list[Flag], list[Exhibit]]:
         from exemplar.kinds.spectrum.review import review

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from exemplar.errors import InputError
 from exemplar.evidence.engine import Answer, Method, Subject
 from exemplar.evidence.rates import RATES
+from exemplar.kinds.tables import LabTable
 from exemplar.options import Option, Settings
 from exemplar.records import Exhibit, Finding, Flag, Measurement, References
 
@@ -42,7 +43,7 @@ class Examines(Subject):
     limits: ClassVar[tuple[str, ...]]  # what a finding of this kind cannot say, for reports
     options: ClassVar[tuple[Option, ...]] = RATES  # of an examination; only `validated` ones reach a fit
     view_options: ClassVar[tuple[Option, ...]] = ()  # these change only the exhibits
-    tables: ClassVar[tuple[Any, ...]] = ()  # that the lab keeps for all its collections, each given as a setting
+    tables: ClassVar[tuple[LabTable, ...]] = ()  # that the lab keeps for all its collections, each given as a setting
     exports: ClassVar[Mapping[str, str]] = {}  # what `export` writes, by the file's ending
 
     @property

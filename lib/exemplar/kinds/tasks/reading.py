@@ -10,6 +10,10 @@ from exemplar.options import Option
 from exemplar.records import Extractor, Features, Measurement, Preview
 
 
+class EmptyPartError(InputError):
+    """A page that holds nothing to measure. It is passed over where another page of its file does."""
+
+
 class Reads(ABC):
     accepts: ClassVar[str]  # what to upload, in a sentence
     version: ClassVar[int] = 1  # of `read` and `describe`; raise it and stored features are computed again

@@ -2,91 +2,28 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from exemplar.errors import InputError, UnstatedError
 from exemplar.evidence.engine import Answer
 from exemplar.kinds import kind_for, load_kind
 from exemplar.kinds.base import Kind
+from exemplar.kinds.tasks.comparing import ComparesByCollection
 from exemplar.kinds.tasks.examining import Examination
-from exemplar.lab.examine.fitting import Setup, with_files
+from exemplar.kinds.tasks.reading import EmptyPartError
+from exemplar.lab.examine.fitting import Setup
 from exemplar.lab.examine.provenance import cite_measurement, cite_settings, versions
+from exemplar.lab.examine.results import Result
 from exemplar.lab.home import Lab
 from exemplar.lab.intake import Intake, Paths
 from exemplar.lab.library.importing import kept_columns
 from exemplar.lab.measuring import Item, checked, content_of, described
+from exemplar.lab.references import StoredReferences
+from exemplar.lab.stated import assumptions
 from exemplar.options import Settings
-from exemplar.records import SEED, Exhibit, File, Finding, Measurement, Progress, Task, quiet
-
-
-@dataclass(frozen=True)
-class Examined:
-    """One object: the finding about it, and the places of its readings in `Result.findings`."""
-
-    finding: Finding
-    readings: tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class Result(Sequence[Finding | InputError]):
-    """A finding, or the error that stopped one, for each questioned item in the order given."""
-
-    kind: Kind
-    answers: Sequence[Finding | InputError]
-    questioned: Sequence[Measurement]  # those that have a finding; for a comparison, the pages
-    examination: Examination | None = None  # None for a comparison
-    intake: Intake | None = None  # keeps unpacked files
-
-    def __getitem__(self, index: Any) -> Any:
-        return self.answers[index]
-
-    def __len__(self) -> int:
-        return len(self.answers)
-
-    @property
-    def findings(self) -> list[Finding]:
-        return [answer for answer in self.answers if isinstance(answer, Finding)]
-
-    @property
-    def objects(self) -> list[Examined]:
-        """One finding for each object, in order of its first reading."""
-        findings, readings = self.findings, dict[object, list[int]]()
-        for index, finding in enumerate(findings):
-            readings.setdefault(id(finding.combined or finding), []).append(index)
-        return [Examined(findings[own[0]].combined or findings[own[0]], tuple(own)) for own in readings.values()]
-
-    @property
-    def errors(self) -> list[InputError]:
-        return [answer for answer in self.answers if isinstance(answer, InputError)]
-
-    def settings(self, view: Settings | None = None) -> Settings:
-        return self._viewed(view).settings if self.examination else {}
-
-    def files(self, view: Settings | None = None) -> dict[str, File]:
-        """By hash: every file that the findings cite."""
-        read = [file for each in self.questioned for file in each.files.values()]
-        return {file.sha256: file for file in (*read, *self.settings(view).values()) if isinstance(file, File)}
-
-    def exhibits(self, index: int = 0, view: Settings | None = None) -> list[Exhibit]:
-        """The charts and pictures of `findings[index]`."""
-        if self.examination is None:
-            return self.kind.comparisons.compare_exhibits(self.questioned, self.findings[0])
-        return self.kind.exhibits(self._viewed(view), index)
-
-    def overview(self, view: Settings | None = None) -> list[Exhibit]:
-        return self.kind.overview(self._viewed(view)) if self.examination and len(self.findings) > 1 else []
-
-    def export(self, ending: str, view: Settings | None = None) -> bytes:
-        """The findings as a file of one of the kind's `exports`."""
-        if self.examination is None or ending not in self.kind.exports:
-            raise InputError(f"these findings cannot be written as {ending}")
-        return self.kind.export(self._viewed(view), ending)
-
-    def _viewed(self, view: Settings | None) -> Examination:
-        assert self.examination is not None
-        shown = with_files([option for option in self.kind.view_options if option.name in (view or {})], view or {})
-        return replace(self.examination, settings={**self.examination.settings, **shown})
+from exemplar.readers.names import tidy
+from exemplar.records import SEED, Finding, Measurement, Progress, Task, quiet
 
 
 def identify(
@@ -127,15 +64,26 @@ def compare(
     paths: Paths,
     *,
     kind: str | None = None,
+    collection: str | None = None,
     columns: Mapping[str, object] | None = None,
     progress: Progress = quiet,
 ) -> Result:
-    """Group a document's pages by their paper: one finding, and an error for each page that could not be read."""
+    """Which items are alike: one finding, and an error for each item that could not be read.
+
+    For a kind that needs it, `collection` shows how large a difference matters.
+    """
     lab.require("examiner")
-    kind = kind or kind_for("compare")
-    load_kind(kind).require("compare")
-    intake = Intake(lab, load_kind(kind), paths, columns or {})
-    return replace(compare_items(kind, intake.items, progress), intake=intake)
+    scale = lab.collection(collection) if collection else None
+    name = kind or (scale.kind if scale else kind_for("compare"))
+    loaded = load_kind(name)
+    loaded.require("compare")
+    if scale and scale.kind != name:
+        raise InputError(f"the collection {scale.name} is of the kind {scale.kind}, not {name}")
+    if scale and not isinstance(loaded, ComparesByCollection):
+        raise InputError(f"a comparison of the kind {name} takes no collection")
+    intake = Intake(lab, loaded, paths, columns or {}, kept=kept_columns(scale) if scale else {})
+    references = StoredReferences(lab, scale, progress=progress) if scale else None
+    return replace(compare_items(name, intake.items, progress, references), intake=intake)
 
 
 def inspect(
@@ -153,7 +101,7 @@ def inspect(
 
 def examine_items(setup: Setup, task: Task, items: Sequence[Item]) -> Result:
     kind, progress = setup.kind, setup.progress
-    items = _measured(kind, items, progress)
+    items = [each for _, each in _measured(kind, items, progress)]
     if extractor := setup.method.extractor(setup.settings):
         items = described(extractor, items, progress, extend=True)
     asked = [each for each in items if isinstance(each, Measurement)]
@@ -182,7 +130,9 @@ def _cited(setup: Setup, task: Task, answers: Sequence[Answer]) -> list[Answer]:
 
     def cite(finding: Finding, readings: Sequence[Measurement]) -> Finding:
         provenance = produced | {"measurements": [cite_measurement(each) for each in readings], "position": 0}
-        return replace(finding, provenance=provenance)
+        return replace(
+            finding, statements=(*finding.statements, *_assumed(setup.kind, readings)), provenance=provenance
+        )
 
     objects: dict[int, list[Answer]] = {}
     for answer in answers:
@@ -201,14 +151,16 @@ def _cited(setup: Setup, task: Task, answers: Sequence[Answer]) -> list[Answer]:
     ]
 
 
-def compare_items(name: str, items: Sequence[Item], progress: Progress) -> Result:
+def compare_items(
+    name: str, items: Sequence[Item], progress: Progress, references: StoredReferences | None = None
+) -> Result:
     kind = load_kind(name)
     measured = _measured(kind, items, progress)
-    errors = [each for each in measured if isinstance(each, InputError)]
+    errors = [each for _, each in measured if isinstance(each, InputError)]
     if unstated := next((error for error in errors if isinstance(error, UnstatedError)), None):
         raise unstated
     pages = []
-    for given, each in zip(items, measured, strict=True):
+    for given, each in measured:
         if isinstance(each, InputError):
             given = given if isinstance(given, Measurement) else Measurement(each.item)
             each = replace(given, columns={**given.columns, "error": each.cause}, features={})
@@ -222,16 +174,25 @@ def compare_items(name: str, items: Sequence[Item], progress: Progress) -> Resul
         "versions": {**versions(), "features": str(kind.version)},
         "measurements": [cite_measurement(each) for each in pages],
     }
-    return Result(kind, [replace(kind.comparisons.compare(pages), provenance=produced), *errors], pages)
+    if references and isinstance(kind, ComparesByCollection):
+        produced |= {"collection": references.collection.name, "revision": references.collection.revision}
+        finding = kind.compare(pages, references)
+    else:
+        finding = kind.comparisons.compare(pages)
+    finding = replace(finding, statements=(*finding.statements, *_assumed(kind, pages)), provenance=produced)
+    return Result(kind, [finding, *errors], pages)
+
+
+def _assumed(kind: Kind, readings: Sequence[Measurement]) -> list[str]:
+    return list(dict.fromkeys(said for each in readings for said in assumptions(kind, each)))
 
 
 def _examine_paths(setup: Setup, task: Task, paths: Paths, columns: Mapping[str, object], label: str | None) -> Result:
     setup.kind.require(task)
-    stated = kept_columns(setup.collection) | {name: value for name, value in columns.items() if value}
-    intake = Intake(setup.lab, setup.kind, paths, stated)
+    intake = Intake(setup.lab, setup.kind, paths, columns, kept=kept_columns(setup.collection))
     # What an item says of its own origin is the question, never the evidence.
     hidden = {"label", *(option.name for option in setup.kind.source_columns)} if task == "identify" else set()
-    claim = {"label": label} if label else {}
+    claim = {"label": tidy(label)} if label else {}
 
     named = {(each.label, each.specimen) for each in intake.items if isinstance(each, Measurement) and each.specimen}
     holders = Counter(specimen for _, specimen in named)
@@ -245,7 +206,9 @@ def _examine_paths(setup: Setup, task: Task, paths: Paths, columns: Mapping[str,
     return replace(examine_items(setup, task, _each(intake.items, blind)), intake=intake)
 
 
-def _measured(kind: Kind, items: Sequence[Item], progress: Progress) -> list[Item]:
+def _measured(kind: Kind, items: Sequence[Item], progress: Progress) -> list[tuple[Item, Item]]:
+    """Each item as given, and with its features. The empty pages of a file that has others are left out."""
+
     def known(each: Measurement) -> Measurement:
         each = checked(kind, each)
         return replace(each, content=content_of(kind, each))
@@ -254,7 +217,13 @@ def _measured(kind: Kind, items: Sequence[Item], progress: Progress) -> list[Ite
         kind.admit(each)
         return each
 
-    return _each(described(kind.extractor, _each(items, known), progress), admitted)
+    pairs = list(zip(items, _each(described(kind.extractor, _each(items, known), progress), admitted), strict=True))
+    used = {each.files.get("file") for _, each in pairs if isinstance(each, Measurement)}
+    return [
+        (given, each)
+        for given, each in pairs
+        if not (isinstance(each, EmptyPartError) and isinstance(given, Measurement) and given.file in used)
+    ]
 
 
 def _each(items: Sequence[Item], step: Callable[[Measurement], Measurement]) -> list[Item]:

@@ -14,6 +14,7 @@ from exemplar.errors import DownloadNeededError, InputError
 from exemplar.evidence.engine import RULE, Fitted, engine_for
 from exemplar.kinds import load_kind
 from exemplar.lab.home import Lab
+from exemplar.lab.library.tables import current_table
 from exemplar.lab.references import StoredReferences
 from exemplar.learning import weights
 from exemplar.learning.storage import load_model, save_model
@@ -67,6 +68,7 @@ class Setup:
         self.name = method or self.kind.default_method
         self.method = self.kind.method(self.name)
         own, fitted = options_of(replace(collection, settings={}) if recorded else collection, self.name)
+        own += [replace(each, default=None if recorded else current_table(lab, each.name)) for each in self.kind.tables]
         options = [*own, *self.kind.view_options, *fitted]
         if unknown := {name for name, value in (settings or {}).items() if value is not None} - {
             o.name for o in options
@@ -114,7 +116,7 @@ class Setup:
             pass
         self.progress(0, "Fitting")
         earlier = next(self.path.parent.glob(f"*-{self.key(self.fitted_settings)}.zip"), None)
-        reused = _loaded(earlier) if earlier and getattr(self.method, "refits_exactly", False) else None
+        reused = _loaded(earlier) if earlier and self.method.folds > 1 else None  # a slow method's model is large
         model = self.fitting_engine.fit(self.references.select(), self.progress, earlier=reused)
         with replacing(self.path) as partial:
             save_model(model, partial)

@@ -39,6 +39,15 @@ def treat(spectra: Values, bands: Bands, recipe: Recipe) -> Values:
     return spectra
 
 
+def smoothing_window(bands: Bands) -> int:
+    return max(7, len(bands.x) // 75 | 1)
+
+
+def slopes(spectra: Values, bands: Bands) -> Values:
+    """First derivatives, scaled so that the mean product of two is their correlation."""
+    return standard_normal(treat(spectra, bands, Recipe(window=smoothing_window(bands), derivative=1)))
+
+
 def standard_normal(rows: Values) -> Values:
     """Each row to mean 0 and spread 1; a level one to 0."""
     mean, spread = rows.mean(axis=1, keepdims=True), rows.std(axis=1, keepdims=True)

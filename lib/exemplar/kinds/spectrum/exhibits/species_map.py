@@ -2,24 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
 from scipy import ndimage
 
+from exemplar.evidence.training import Indices
 from exemplar.kinds.charts import NEUTRAL
 from exemplar.kinds.pictures import draw_box, side_by_side
-from exemplar.kinds.spectrum.axes import Bands, on_bands
-from exemplar.kinds.spectrum.charts import COLOURS
+from exemplar.kinds.spectrum.axes import on_bands
 from exemplar.kinds.spectrum.cubes import colour_preview, open_scene
-from exemplar.kinds.spectrum.method import SpectrumMethod
-from exemplar.learning.calibration import Calibration
-from exemplar.learning.splits import Indices
+from exemplar.kinds.spectrum.exhibits.charts import COLOURS
+from exemplar.kinds.spectrum.methods.base import Model, SpectrumMethod
 from exemplar.readers.images import region_box
 from exemplar.readers.spectra.curves import ascending
 from exemplar.readers.spectra.envi import Cube
-from exemplar.records import Exhibit, Measurement, Model
+from exemplar.records import Exhibit, Measurement
 
 MOST_PATCHES = 64  # along a side
 LEAST_SIDE = 4  # pixels; a single one is far noisier than any reference
@@ -29,12 +29,12 @@ UNREAD = -1
 
 
 def classify_patches(
-    method: SpectrumMethod, model: Model, cube: Cube, item: Measurement
+    method: SpectrumMethod[Any], model: Model[Any], far: float, cube: Cube, item: Measurement
 ) -> tuple[Indices, NDArray[np.bool_], int]:
     """Each patch's likeliest source or UNREAD, whether that source is not excluded, and a patch's side in pixels."""
-    (height, width, _), scene, bands = cube.shape, open_scene(cube, item), Bands.restore(model)
+    (height, width, _), scene, bands = cube.shape, open_scene(cube, item), model.bands
     side = max(min(LEAST_SIDE, max(height, width) // 16 or 1), -(-max(height, width) // MOST_PATCHES))
-    lefts, far = np.arange(0, width, side), Calibration.restore(model).far
+    lefts = np.arange(0, width, side)
     sources = np.full((-(-height // side), len(lefts)), UNREAD)
     close, wanted = np.zeros(sources.shape, bool), np.isin(cube.x, item.features["x"])
     for row, top in enumerate(range(0, height, side)):
@@ -43,8 +43,9 @@ def classify_patches(
         if len(read):
             spectra = (ascending(cube.x[wanted], y) for y in sums[read][:, wanted] / counts[read][:, wanted])
             patches = [replace(item, features={"x": x, "y": y}) for x, y in spectra]
-            scores = method.compare(model, on_bands(patches, bands))
-            sources[row, read], close[row, read] = scores.best, far is not None and scores.fit >= far
+            ranking, closeness = method.compare(model, on_bands(patches, bands))
+            sources[row, read] = best = ranking.argmax(axis=1)
+            close[row, read] = closeness[np.arange(len(best)), best] > far
     return sources, close, side
 
 
@@ -57,13 +58,13 @@ def middles(mask: NDArray[np.bool_]) -> list[tuple[int, int]]:
 
 
 def species_map(
-    method: SpectrumMethod, model: Model, cube: Cube, item: Measurement, candidates: Sequence[str]
+    method: SpectrumMethod[Any], model: Model[Any], far: float, cube: Cube, item: Measurement, candidates: Sequence[str]
 ) -> Exhibit:
     """The candidates keep the colours that they have in the charts."""
-    sources, close, side = classify_patches(method, model, cube, item)
-    counts = np.bincount(sources[sources != UNREAD], minlength=len(model["labels"]))
+    sources, close, side = classify_patches(method, model, far, cube, item)
+    counts = np.bincount(sources[sources != UNREAD], minlength=len(model.labels))
     commonest = np.argsort(-counts, kind="stable").tolist()
-    coloured = dict.fromkeys([*map(model["labels"].index, candidates), *commonest])
+    coloured = dict.fromkeys([*map(model.labels.index, candidates), *commonest])
     colours = dict(zip(coloured, COLOURS.items(), strict=False))
     shown = [source for source in commonest if source in colours and counts[source]]
     palette = np.tile(ImageColor.getrgb(NEUTRAL), (len(counts) + 1, 1)).astype(float)
@@ -72,9 +73,7 @@ def species_map(
     for number, source in enumerate(shown, 1):
         name, colour = colours[source]
         palette[source] = ImageColor.getrgb(colour)
-        key.append(
-            f"{number} ({name.lower()}): {model['labels'][source]}, {(sources == source).mean():.0%} of the cube."
-        )
+        key.append(f"{number} ({name.lower()}): {model.labels[source]}, {(sources == source).mean():.0%} of the cube.")
     strength = np.where(close | (sources == UNREAD), 1, PALE)[..., None]
     patches = Image.fromarray((255 + strength * (palette[sources] - 255)).astype(np.uint8))
 

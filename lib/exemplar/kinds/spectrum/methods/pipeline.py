@@ -1,16 +1,15 @@
 """The steps of Su et al. (2025) between a treated spectrum and a classifier: scaling, PCA and SMOTE."""
 
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from exemplar.kinds.spectrum.treatment import Recipe
+from exemplar.evidence.training import Indices
+from exemplar.kinds.spectrum.methods.treatment import Recipe
 from exemplar.learning.discriminant import principal_axes
-from exemplar.learning.splits import Indices
 from exemplar.options import Option, Settings
 from exemplar.readers.spectra.curves import Values
-from exemplar.records import SEED, Model
+from exemplar.records import SEED
 
 STEPS = (
     Option("smooth", "Savitzky-Golay smoothing", "bool", True, "A parabola through each five bands."),
@@ -21,35 +20,43 @@ STEPS = (
 )
 VARIANCE_KEPT = 0.95
 NEIGHBOURS = 5
+WINDOW = 5
 
 
 def recipe_of(settings: Settings) -> Recipe:
-    return Recipe(window=5 if settings["smooth"] else 0, derivative=int(settings["derivative"]))
+    return Recipe(window=WINDOW if settings["smooth"] else 0, derivative=int(settings["derivative"]))
 
 
-def fit_steps(treated: Values, settings: Settings) -> Model:
+@dataclass(frozen=True)
+class Steps:
     """The scaling and the components, from real spectra only."""
-    offset, spread = np.zeros(treated.shape[1]), np.ones(treated.shape[1])
-    if settings["scaling"] == "z-score":
-        offset, spread = treated.mean(axis=0), treated.std(axis=0)
-    elif settings["scaling"] == "min-max":
-        offset, spread = treated.min(axis=0), np.ptp(treated, axis=0)
-    steps: Model = {"offset": offset, "spread": np.where(spread > 1e-12 * np.abs(treated).max(), spread, 1)}
-    if settings["pca"]:
-        x = scaled(steps, treated)
-        axes, variances = principal_axes(x - x.mean(axis=0))
-        if len(variances):
-            kept = np.searchsorted(np.cumsum(variances), VARIANCE_KEPT * variances.sum()) + 1
-            steps |= {"pca_centre": x.mean(axis=0), "components": axes[:, :kept]}
-    return steps
 
+    offset: Values
+    spread: Values
+    centre: Values | None = None
+    components: Values | None = None
 
-def scaled(steps: Mapping[str, Any], treated: Values) -> Values:
-    return np.asarray((treated - steps["offset"]) / steps["spread"])
+    @classmethod
+    def of(cls, treated: Values, settings: Settings) -> "Steps":
+        offset, spread = np.zeros(treated.shape[1]), np.ones(treated.shape[1])
+        if settings["scaling"] == "z-score":
+            offset, spread = treated.mean(axis=0), treated.std(axis=0)
+        elif settings["scaling"] == "min-max":
+            offset, spread = treated.min(axis=0), np.ptp(treated, axis=0)
+        steps = cls(offset, np.where(spread > 1e-12 * np.abs(treated).max(), spread, 1))
+        if settings["pca"]:
+            x = steps.scaled(treated)
+            axes, variances = principal_axes(x - x.mean(axis=0))
+            if len(variances):
+                kept = np.searchsorted(np.cumsum(variances), VARIANCE_KEPT * variances.sum()) + 1
+                return replace(steps, centre=x.mean(axis=0), components=axes[:, :kept].astype(float))
+        return steps
 
+    def scaled(self, treated: Values) -> Values:
+        return (treated - self.offset) / self.spread
 
-def projected(steps: Mapping[str, Any], x: Values) -> Values:
-    return np.asarray((x - steps["pca_centre"]) @ steps["components"]) if "components" in steps else x
+    def projected(self, x: Values) -> Values:
+        return x if self.centre is None or self.components is None else (x - self.centre) @ self.components
 
 
 def oversampled(x: Values, y: Indices) -> tuple[Values, Indices]:

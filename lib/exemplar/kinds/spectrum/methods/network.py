@@ -1,25 +1,31 @@
 """The one-dimensional convolutional network of Su et al. (2025)."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from exemplar.kinds.spectrum.classifiers import STEPS_SAID, Classifier
-from exemplar.learning.splits import Indices
+from exemplar.evidence.training import Indices
+from exemplar.kinds.spectrum.methods.classifiers import STEPS_SAID, Published
 from exemplar.learning.weights import require_torch
 from exemplar.readers.spectra.curves import Values
-from exemplar.records import SEED, Model, Progress
+from exemplar.records import SEED, Progress
 
 FILTERS, WIDTH = 64, 3
 UPDATES, BATCH, RATE = 600, 64, 0.03
-PARAMETERS = ("filters", "filter_bias", "output", "output_bias")
 
 
-class Network(Classifier):
+@dataclass(frozen=True)
+class Trained:
+    weights: list[Values]
+    gain: float
+
+
+class Network(Published):
     title = "CNN"
     summary = f"{STEPS_SAID} trains a network of 64 filters of width 3 with global average pooling."
 
-    def train(self, x: Values, y: Indices, progress: Progress) -> Model:
+    def train(self, x: Values, y: Indices, progress: Progress) -> Trained:
         require_torch()
         import torch
 
@@ -43,14 +49,14 @@ class Network(Classifier):
             if update % 20 == 0:
                 point = {"epoch": update * len(batch) / len(y), "loss": loss.item()}
                 progress(update / UPDATES, "Training the network", point)
-        return {name: each.detach().numpy() for name, each in zip(PARAMETERS, weights, strict=True)} | {"gain": gain}
+        return Trained([each.detach().numpy() for each in weights], float(gain))
 
-    def rank(self, model: Model, x: Values) -> Values:
+    def decide(self, estimator: Trained, x: Values) -> Values:
         require_torch()
         import torch
 
-        weights = [torch.tensor(model[name]) for name in PARAMETERS]
-        inputs = torch.tensor(x * model["gain"], dtype=torch.float32)
+        weights = [torch.tensor(each) for each in estimator.weights]
+        inputs = torch.tensor(x * estimator.gain, dtype=torch.float32)
         return torch.cat([_forward(weights, batch) for batch in inputs.split(BATCH)]).double().numpy()
 
 

@@ -1,16 +1,18 @@
 """What shows why a spectrum was given its finding."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
-from exemplar.kinds.base import Examination
-from exemplar.kinds.spectrum.axes import FRACTIONS, Bands, on_bands
-from exemplar.kinds.spectrum.charts import components_chart, evidence_chart, spectra_chart
+from exemplar.kinds.spectrum.axes import FRACTIONS, Bands, covering, on_bands
 from exemplar.kinds.spectrum.cubes import picture_cube
-from exemplar.kinds.spectrum.method import SpectrumMethod, treated
-from exemplar.kinds.spectrum.species_map import species_map
-from exemplar.kinds.spectrum.treatment import Recipe, treat
+from exemplar.kinds.spectrum.exhibits.charts import components_chart, evidence_chart, spectra_chart
+from exemplar.kinds.spectrum.exhibits.species_map import species_map
+from exemplar.kinds.spectrum.methods.base import Model, SpectrumMethod
+from exemplar.kinds.spectrum.methods.treatment import Recipe, treat
+from exemplar.kinds.tasks.examining import Examination
 from exemplar.learning.discriminant import principal_axes
 from exemplar.readers.spectra.curves import Values
 from exemplar.records import Exhibit, Measurement
@@ -19,19 +21,22 @@ CANDIDATES = 3
 MOST_DRAWN = 300  # references of a source
 
 
-def finding_exhibits(method: SpectrumMethod, examination: Examination, index: int) -> list[Exhibit]:
+def finding_exhibits(method: SpectrumMethod[Any], examination: Examination, index: int) -> list[Exhibit]:
     item, references = examination.questioned[index], examination.references
     labels = [each.label for each in examination.findings[index].candidates[:CANDIDATES]]
     if not labels:
         return []
-    model = method.suited(examination.model, item, references, examination.settings)
-    bands = Bands.restore(model)
+    answer = examination.answers[index]
+    model: Model[Any] = answer.model
+    bands = model.bands
     spectrum, sources = on_bands([item], bands), source_spectra(references.select(labels=labels), labels, bands)
-    exhibits = before_and_after(bands, Recipe(**model["recipe"]), sources, spectrum)
+    exhibits = before_and_after(bands, model.learned.recipe, sources, spectrum)
     if len(labels) > 1:
-        own, rows = treated(model, spectrum), [treated(model, each) for each in sources.values()]
-        pair = model["labels"].index(labels[0]), model["labels"].index(labels[1])
-        evidence = method.evidence(model, own[0], pair, np.array([each.mean(axis=0) for each in rows[:2]]))
+        own, rows = model.treated(spectrum), [model.treated(each) for each in sources.values()]
+        pair = model.labels.index(labels[0]), model.labels.index(labels[1])
+        evidence = method.evidence(
+            model.learned.classifier, own[0], pair, np.array([each.mean(axis=0) for each in rows[:2]])
+        )
         caption = f"Bars above the line favour {labels[0]}; bars below it favour {labels[1]}, which came second."
         exhibits.append(Exhibit("The bands that decided", evidence_chart(bands, evidence, labels[:2]), caption))
         points = two_components(np.vstack([*rows, own]), len(np.vstack(rows)))
@@ -41,12 +46,13 @@ def finding_exhibits(method: SpectrumMethod, examination: Examination, index: in
         )
         caption = "The two directions in which these references differ most. The method itself uses more than two."
         exhibits.append(Exhibit("Among the candidates' references", chart, caption))
-    if cube := picture_cube(item):
-        exhibits.insert(1, species_map(method, model, cube, item, labels))
+    if answer.weighing and (cube := picture_cube(item)):
+        exhibits.insert(1, species_map(method, model, answer.weighing.limits.far, cube, item, labels))
     return exhibits
 
 
 def source_spectra(references: Sequence[Measurement], labels: Sequence[str], bands: Bands) -> dict[str, Values]:
+    references = list(compress(references, covering(references, bands)))
     chosen = {label: [each for each in references if each.label == label] for label in labels}
     return {label: on_bands(own[:: -(-len(own) // MOST_DRAWN)], bands) for label, own in chosen.items()}
 
@@ -58,7 +64,8 @@ def quantity_title(bands: Bands) -> str:
 def before_and_after(
     bands: Bands, recipe: Recipe, sources: Mapping[str, Values], questioned: Values | None = None
 ) -> list[Exhibit]:
-    chart = spectra_chart(bands, sources, quantity_title(bands), None if questioned is None else questioned[0])
+    measured = None if questioned is None else questioned[0]
+    chart = spectra_chart(bands, sources, quantity_title(bands), measured, peaks=measured)
     caption = (
         "Each thin line is the mean of a source's references, and its shading runs from their least to their most."
     )

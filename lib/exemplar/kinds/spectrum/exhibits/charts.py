@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from exemplar.kinds.charts import NEUTRAL, QUESTIONED, SERIES
-from exemplar.kinds.spectrum.axes import Bands
+from exemplar.kinds.spectrum.axes import FRACTIONS, Bands
 from exemplar.learning.splits import Indices
 from exemplar.readers.spectra.curves import Values
 from exemplar.records import SEED
@@ -22,7 +22,8 @@ SOURCE_COLOURS = list(COLOURS.values())
 DASHES = [[1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [4, 5], [13, 3]]
 SHAPES = ["circle", "square", "triangle-up", "cross", "triangle-down", "triangle-right"]
 AXIS_TITLES = {"nm": "Wavelength (nm)", "um": "Wavelength (µm)", "cm-1": "Wavenumber (1/cm)"}
-MOST_POINTS = 500  # of a line
+MOST_POINTS = 1000  # of a line
+MOST_PEAKS, LEAST_PROMINENCE = 8, 0.02  # of the spectrum's range
 MOST_DOTS = 1200
 HEIGHT = 280
 
@@ -44,9 +45,14 @@ def _colour(
 
 
 def spectra_chart(
-    bands: Bands, sources: Mapping[str, Values], y_title: str, questioned: Values | None = None
+    bands: Bands,
+    sources: Mapping[str, Values],
+    y_title: str,
+    questioned: Values | None = None,
+    *,
+    peaks: Values | None = None,
 ) -> alt.TopLevelMixin:
-    """Each source's mean and the range of its references, with any questioned spectrum over them."""
+    """Each source's mean and range, with any questioned spectrum over them, and the `peaks` of a spectrum labelled."""
     shown = slice(None, None, -(-len(bands.x) // MOST_POINTS))
     rows, colours = dict(sources), SOURCE_COLOURS[: len(sources)]
     if questioned is not None:
@@ -60,7 +66,7 @@ def spectra_chart(
     base = alt.Chart(pl.concat(frames), height=HEIGHT).encode(_x(bands), detail="run:N")
     legend = _legend(symbolType="stroke", symbolSize=900, symbolStrokeWidth=2)
     dashes = alt.Scale(domain=list(rows), range=[*DASHES[: len(sources)], DASHES[0]])
-    scale = alt.Scale(zero=False)
+    scale = alt.Scale(zero=False, padding=14)
     ranges = base.mark_area(opacity=0.2).encode(
         alt.Y("low:Q", title=y_title, scale=scale, stack=None), _colour(list(rows), colours, None), y2="high:Q"
     )
@@ -71,7 +77,25 @@ def spectra_chart(
         strokeWidth=alt.condition(alt.datum.source == "Questioned item", alt.value(3), alt.value(1.3)),
         tooltip=["source:N", alt.Tooltip("x:Q", title=bands.unit, format=".5~g"), alt.Tooltip("y:Q", format=".4~g")],
     )
-    return (ranges + lines).resolve_scale(color="independent", strokeDash="independent")
+    zoom = alt.selection_interval(name="zoom", bind="scales", encodings=["x"])
+    layers = [ranges, lines.add_params(zoom), *([] if peaks is None else [_peak_labels(bands, peaks)])]
+    return alt.layer(*layers).resolve_scale(color="independent", strokeDash="independent")
+
+
+def peak_bands(bands: Bands, y: Values) -> Indices:
+    """The most prominent absorption bands, which are dips in a spectrum of reflected or transmitted light."""
+    from scipy.signal import find_peaks
+
+    absorbed = -y if bands.quantity in FRACTIONS else y
+    found, about = find_peaks(absorbed, prominence=LEAST_PROMINENCE * np.ptp(y), distance=max(1, len(y) // 20))
+    return np.sort(found[np.argsort(-about["prominences"])[:MOST_PEAKS]])
+
+
+def _peak_labels(bands: Bands, y: Values) -> alt.Chart:
+    found = peak_bands(bands, y)
+    chart = alt.Chart(pl.DataFrame({"x": bands.x[found], "y": y[found]}))
+    marks = chart.mark_text(dy=11 if bands.quantity in FRACTIONS else -9, fontSize=11, color=NEUTRAL, fontWeight="bold")
+    return marks.encode(_x(bands), y="y:Q", text=alt.Text("x:Q", format=".4~r"))
 
 
 def evidence_chart(bands: Bands, evidence: Values, labels: Sequence[str]) -> alt.TopLevelMixin:

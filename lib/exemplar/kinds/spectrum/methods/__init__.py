@@ -1,0 +1,1 @@
+"""Ways of scoring a spectrum against each source."""
