@@ -6,8 +6,8 @@ from .errors import InputError as InputError
 from .errors import NotAllowedError as NotAllowedError
 from .errors import UnstatedError as UnstatedError
 from .lab.admin.backups import backup as backup
-from .lab.admin.upkeep import check as check
 from .lab.admin.backups import restore as restore
+from .lab.admin.upkeep import check as check
 from .lab.admin.upkeep import roles as roles
 from .lab.admin.upkeep import set_role as set_role
 from .lab.cases.cases import Case as Case
@@ -20,8 +20,6 @@ from .lab.cases.cases import save_to_case as save_to_case
 from .lab.cases.cases import sign_off as sign_off
 from .lab.cases.reports import report as report
 from .lab.cases.reports import validation_report as validation_report
-from .lab.examine.examining import Examined as Examined
-from .lab.examine.examining import Result as Result
 from .lab.examine.examining import compare as compare
 from .lab.examine.examining import identify as identify
 from .lab.examine.examining import inspect as inspect
@@ -31,6 +29,8 @@ from .lab.examine.fitting import fit as fit
 from .lab.examine.lookup import lookup as lookup
 from .lab.examine.reproducing import Reproduction as Reproduction
 from .lab.examine.reproducing import reproduce as reproduce
+from .lab.examine.results import Examined as Examined
+from .lab.examine.results import Result as Result
 from .lab.examine.validating import Validation as Validation
 from .lab.examine.validating import validate as validate
 from .lab.examine.validating import validations as validations
