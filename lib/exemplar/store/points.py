@@ -53,18 +53,20 @@ class StoredPoints:
     def is_held(self) -> bool:
         return self._grid is not None
 
-    def visit(self) -> None:
-        """Count a look-up in the database. A command makes one; a second means more, so it loads the points."""
+    def count_visit(self) -> bool:
+        """Whether to hold the points now. A command makes one look-up; a second means that more will follow."""
         self._visits += 1
-        if self._visits > 1 and not self.is_held and 0 < self.collection.measurements <= MOST_HELD:
-            self._grid = Grid(self._fetch("true"))
+        return self._visits > 1 and 0 < self.collection.measurements <= MOST_HELD
+
+    def hold(self, points: Points) -> None:
+        self._grid = Grid(points)
 
     def near(self, centres: Sequence[tuple[float, float]], radius: float, rank: int | None = None) -> Nearest:
         reach = float(radius) + SLACK
         if self._grid:
             around = [self._grid.around(x, y, reach) for x, y in centres]
         else:
-            around = [self._fetch(_boxes(centres, reach))] * len(centres)
+            around = [self.fetch(_boxes(centres, reach))] * len(centres)
         return nearest(around, centres, reach, rank, len(self.source_column("label")))
 
     def source_column(self, name: str) -> NDArray[np.object_]:
@@ -92,7 +94,7 @@ class StoredPoints:
                 ).fetchall()
         return self._samples[limit]
 
-    def _fetch(self, where: str) -> Points:
+    def fetch(self, where: str = "true") -> Points:
         with self.database.connect() as connection:
             found = connection.execute(
                 f"""WITH listed AS (

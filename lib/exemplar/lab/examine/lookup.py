@@ -47,7 +47,10 @@ def _index(lab: Lab, name: str) -> Iterator[StoredPoints]:
             yield index
             return
         with lab.database.connect():  # one visit, so that no change comes between the collection and its points
-            if lab.collection(name) == collection:
-                index.visit()
+            if lab.collection(name) != collection or index.is_held:
+                continue
+            if not index.count_visit():
                 yield index
                 return
+            points = index.fetch()
+        index.hold(points)
