@@ -28,6 +28,11 @@ OTHER_BANDS = Check(
     "measured, or add some of them measured on its instrument.",
     bars_exclusion=True,
 )
+OTHER_OUTLINE = Check(
+    "another outline",
+    "Its overall shape is unlike that of the nearest source, as with another material or a strong baseline.",
+    bars_match=True,
+)
 TOO_NARROW = Check.declining("too few bands", "It does not cover the bands on which the references are compared.")
 
 Classifier = TypeVar("Classifier")
@@ -132,13 +137,16 @@ class SpectrumMethod(Identifier[Model[Classifier]]):
         for group in by_axis(questioned):
             x = axis_in(questioned[group[0]], model.bands)
             if covers(x, model.bands.x).all():
-                checks = (OTHER_BANDS,) if model.sampling.is_foreign(x) else ()
-                found = self.compare(model, on_bands([questioned[row] for row in group], model.bands))
-                for row, ranking, closeness in zip(group, *found, strict=True):
-                    scores[row] = Scores(ranking, closeness, checks)
+                shared = (OTHER_BANDS,) if model.sampling.is_foreign(x) else ()
+                spectra = on_bands([questioned[row] for row in group], model.bands)
+                ranking, closeness = self.compare(model, spectra)
+                unlikeness = model.outlines.unlikeness(spectra, ranking.argmax(axis=1))
+                closeness = np.where(unlikeness[:, None] > model.outlines.foreign, -np.inf, closeness)
+                for at, row in enumerate(group):
+                    checks = (*shared, OTHER_OUTLINE) if unlikeness[at] > model.outlines.limit else shared
+                    scores[row] = Scores(ranking[at], closeness[at], checks)
         return scores
 
     def compare(self, model: Model[Classifier], spectra: Values) -> tuple[Values, Values]:
-        """As `rank`, from spectra on the model's bands. One without its best source's outline is close to none."""
-        ranking, closeness = self.rank(model.learned.classifier, model.treated(spectra))
-        return ranking, np.where(model.outlines.hold(spectra, ranking.argmax(axis=1))[:, None], closeness, -np.inf)
+        """As `rank`, from spectra on the model's bands."""
+        return self.rank(model.learned.classifier, model.treated(spectra))

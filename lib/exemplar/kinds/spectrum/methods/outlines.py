@@ -7,7 +7,6 @@ that source's own noisy references do.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exemplar.evidence.training import Indices
 from exemplar.kinds.spectrum.methods.treatment import standard_normal
@@ -22,7 +21,12 @@ REACH = 6  # times the unlikeness of the least typical references
 @dataclass(frozen=True)
 class Outlines:
     shapes: Values  # each source's mean spectrum, scaled to mean 0 and spread 1
-    limit: float
+    limit: float  # the greatest unlikeness of a match
+
+    @property
+    def foreign(self) -> float:
+        """The unlikeness beyond which a spectrum is of some other material altogether."""
+        return max(self.limit, NEVER_ALIKE)
 
     @classmethod
     def of(cls, spectra: Values, y: Indices, count: int) -> "Outlines":
@@ -31,6 +35,6 @@ class Outlines:
         worst = float(np.quantile(1 - (own * shapes[y]).mean(axis=1), 0.99))
         return cls(shapes, max(min(max(REACH * worst, ALWAYS_ALIKE), NEVER_ALIKE), 1.5 * worst))
 
-    def hold(self, spectra: Values, sources: Indices) -> NDArray[np.bool_]:
-        """Whether each spectrum has roughly the outline of the source given for it."""
-        return np.asarray(1 - (standard_normal(spectra) * self.shapes[sources]).mean(axis=1) <= self.limit)
+    def unlikeness(self, spectra: Values, sources: Indices) -> Values:
+        """Of each spectrum to the source given for it."""
+        return np.asarray(1 - (standard_normal(spectra) * self.shapes[sources]).mean(axis=1))

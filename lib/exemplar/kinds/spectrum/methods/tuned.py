@@ -1,12 +1,12 @@
 """The default method: a discriminant whose preprocessing and form are chosen by cross-validation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from exemplar.evidence.training import Floats, Indices
 from exemplar.kinds.spectrum.axes import FRACTIONS, Bands
-from exemplar.kinds.spectrum.methods.base import MOST_INNER, Learned, Spectra, SpectrumMethod
+from exemplar.kinds.spectrum.methods.base import MOST_INNER, Learned, Model, Spectra, SpectrumMethod
 from exemplar.kinds.spectrum.methods.treatment import Recipe, smoothing_window, treat
 from exemplar.learning.discriminant import Discriminant, scatter, source_means
 from exemplar.options import Settings
@@ -14,6 +14,8 @@ from exemplar.readers.spectra.curves import Values
 from exemplar.records import Progress
 
 SHRINKAGES = (0.1, 0.5, 0.01)
+# Fine detail does not carry from one instrument to another, so a model of the broad shape then has the greater say.
+BROAD_SHRINKAGE, BROAD_WEIGHT = 0.9, 2
 NOISE_FLOOR = 0.3  # of the median band's variance, so that no band gains by seeming quiet
 
 
@@ -36,6 +38,7 @@ class Weighted:
     weights: Values
     discriminant: Discriminant
     references: tuple[Floats, Indices] | None  # and their sources, where the nearest one is measured to
+    broad: "Weighted | None" = None  # for a spectrum from another instrument
 
     def scores(self, treated: Values) -> Floats:
         x = treated * self.weights
@@ -133,9 +136,23 @@ class Tuned(SpectrumMethod[Weighted]):
         else:
             tried, truth = try_choices(spectra, progress)
             choice = choose(tried, truth) if tried else Choice(recipes(spectra.bands)[0], SHRINKAGES[0])
-        treated = treat(spectra.values, spectra.bands, choice.recipe)
-        (fitted,) = fit_choices(treated, spectra.y, len(spectra.labels), [choice])
-        return Learned(choice.recipe, fitted, f"Preprocessing: {choice.recipe}. Model: {choice.form}.")
+
+        def fit(choice: Choice) -> Weighted:
+            treated = treat(spectra.values, spectra.bands, choice.recipe)
+            return fit_choices(treated, spectra.y, len(spectra.labels), [choice])[0]
+
+        fitted, summary = fit(choice), f"Preprocessing: {choice.recipe}. Model: {choice.form}."
+        if settings.get("foreign"):
+            broad = Choice(Recipe(spectra.bands.quantity in FRACTIONS, snv=True), BROAD_SHRINKAGE)
+            fitted = replace(fitted, broad=fit(broad))
+            summary += " The order of the candidates also weighs the broad shape, which instruments share."
+        return Learned(choice.recipe, fitted, summary)
+
+    def compare(self, model: Model[Weighted], spectra: Values) -> tuple[Values, Values]:
+        ranking, closeness = super().compare(model, spectra)
+        if broad := model.learned.classifier.broad:
+            ranking = ranking + BROAD_WEIGHT * broad.scores(treat(spectra, model.bands, broad.choice.recipe))
+        return ranking, closeness
 
     def rank(self, classifier: Weighted, treated: Values) -> tuple[Values, Values]:
         scores = classifier.scores(treated).astype(float)
