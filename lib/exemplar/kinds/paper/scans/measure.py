@@ -13,7 +13,8 @@ from exemplar.kinds.paper.scans.columns import SCAN_COLUMNS
 from exemplar.kinds.paper.scans.detection.peaks import faintest_contrast
 from exemplar.kinds.paper.scans.detection.sheet import Bytes, find_sheet
 from exemplar.kinds.paper.scans.detection.sifting import Sifted, find_marks
-from exemplar.kinds.paper.scans.detection.spectrum import Spectrum, transform_sheet
+from exemplar.kinds.paper.scans.detection.spectrum import Spectrum
+from exemplar.kinds.paper.scans.detection.residual import transform_sheet
 from exemplar.options import settle
 from exemplar.readers.images import load_levels, region_box
 from exemplar.records import Features, Measurement
@@ -122,7 +123,7 @@ def survey_pixels(
     sheet = find_sheet(pixels, pitch, whole=whole)
     if sheet is None or cv2.countNonZero(sheet.clear) * pitch**2 < LEAST_BARE_MM2:
         return Survey(pixels, pitch, band, None, Sifted())
-    spectrum = transform_sheet(sheet, band[1])
+    spectrum = transform_sheet(sheet)
     found = find_marks(spectrum, band, block_pixels=math.lcm(JPEG_BLOCK, factor) // factor)
     return Survey(pixels, pitch, band, spectrum, found)
 

@@ -72,8 +72,8 @@ def _shade(spectrum: Spectrum, edge: float) -> NDArray[np.float32]:
     """From 0 for noise to 1 for a clear peak, on a square of SIDE pixels with y up."""
     across, down = (edge / spectrum.paper.bin).astype(int)
     x, y = np.meshgrid(np.arange(-across, across + 1), np.arange(down, -down - 1, -1))
-    rows, columns = np.where(x < 0, y, -y), np.minimum(np.abs(x), spectrum.floor.shape[1] - 1)
-    shade = np.log10(np.maximum(spectrum.power[rows, columns] / spectrum.floor[rows, columns], 1.5) / 1.5) / 1.6
+    ratios = np.abs(spectrum.paper.at(x, y)) ** 2 / spectrum.floor_at(np.stack([x, y], axis=-1) * spectrum.paper.bin)
+    shade = np.log10(np.maximum(ratios, 1.5) / 1.5) / 1.6
     shade[np.hypot(x * spectrum.paper.bin[0], y * spectrum.paper.bin[1]) < 0.05] = 0  # the light, not a pattern
     shade = cv2.resize(shade.astype(np.float32), (2 * SIDE, 2 * SIDE), interpolation=cv2.INTER_NEAREST_EXACT)
     # A peak one bin wide would vanish in print.

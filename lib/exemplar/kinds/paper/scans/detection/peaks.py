@@ -11,6 +11,7 @@ LEAST_RATIO = 10.0  # power over noise for any peak
 SEPARATION = 0.03  # per mm; nearer peaks are one mark
 WANDER = 0.06  # the same for a mark whose step or angle changes across the sheet
 MOST_PEAKS = 200
+RIDGE_BINS = 24
 
 
 def find_peaks(spectrum: Spectrum, band: tuple[float, float]) -> tuple[Wave, Wave]:
@@ -37,6 +38,25 @@ def size_peak(spectrum: Spectrum, wave: Wave, power: float, floor: float) -> Mar
     sigma = float(np.sqrt(np.mean(floor / (2 * power) / (2 * np.pi * spectrum.extent_mm) ** 2)))
     reach = max(SEPARATION, 2.5 * spectrum.paper.bin.max())
     return Mark(wave, math.sqrt(power) / float(spectrum.gain(wave)), power / floor, sigma, reach)
+
+
+def ridge_noise(spectrum: Spectrum, wave: Wave) -> float:
+    """The noise along any ridge through this place. Edges, folds and a scanner's streaks each draw one."""
+    paper, steps = spectrum.paper, np.arange(3, RIDGE_BINS + 1)
+    outward = wave / paper.bin
+    across = wave[::-1] * [1, -1] / paper.bin
+    ways = np.array([[1, 0], [0, 1], outward / np.abs(outward).max(), across / np.abs(across).max()])
+    places = np.rint(outward + np.concatenate([-steps, steps])[:, None, None] * ways).astype(np.int64)
+    noise = np.median(np.abs(paper.at(places[..., 0], places[..., 1])) ** 2, axis=0).max() / np.log(2)
+    # So few bins give a rough figure, which only a clear ridge makes worth having.
+    return float(noise) if noise > 2.2 * spectrum.floor_at(wave) else 0.0
+
+
+def skirt_height(spectrum: Spectrum, wave: Wave) -> float:
+    """The height that a taller peak nearby, mark or not, could spill onto this place."""
+    across, down = (np.abs(gaps) for gaps in spectrum.gaps(wave, RIDGE_BINS))
+    spill = 0.25 / (np.maximum(across, 0.5) * np.maximum(down, 0.5))
+    return float((np.abs(spectrum.paper.around(wave, RIDGE_BINS)) * spill)[np.maximum(across, down) > 2].max())
 
 
 def faintest_contrast(spectrum: Spectrum, frequencies: Wave) -> Wave:

@@ -6,23 +6,25 @@ from itertools import islice
 
 import numpy as np
 
-from exemplar.kinds.paper.scans.detection.artefacts import Artefacts
+from exemplar.kinds.paper.scans.detection.ink import Ink
 from exemplar.kinds.paper.scans.detection.lattice import LEAST_CELL, Lattice, fit_lattice
 from exemplar.kinds.paper.scans.detection.peaks import (
     LEAST_RATIO,
     find_peaks,
     least_contrast,
     needed_ratio,
+    ridge_noise,
     size_peak,
+    skirt_height,
     widen_peak,
 )
+from exemplar.kinds.paper.scans.detection.scanner import Scanner
 from exemplar.kinds.paper.scans.detection.spectrum import Mark, Spectrum, Wave
 
 DISTORTION = 0.01  # rounding and a scanner's tone curve copy this share of a mark to other places
 RARE_SHORTFALL = 6.5  # of a peak's ratio from the needed one; noise gives such a peak on a fifth of sheets
 MOST_SHORTFALL = 11.0
 MOST_WEAK = 10
-FINEST_ALONE_MM = 0.15  # no yarns lie closer, and a scanner's electrical noise can; a finer mark must be foretold
 FORETOLD_RATIO = 6.5  # needed at a single foretold place; noise then adds a mark to about 1% of lattices
 # Log odds. Any two marks span a lattice, and each further one on it adds 6 to 10.
 LIKELY_LATTICE = 4.0
@@ -42,11 +44,12 @@ class Sifted:
 def find_marks(spectrum: Spectrum, band: tuple[float, float], *, block_pixels: int = 8) -> Sifted:
     """JPEG's blocks repeat every `block_pixels`."""
     waves, powers = find_peaks(spectrum, band)
-    sieve = _Sieve(spectrum, band, Artefacts(spectrum, waves, powers, block_pixels))
+    sieve = _Sieve(spectrum, band, Scanner(spectrum, waves, powers, block_pixels), Ink(spectrum, waves))
     needed = needed_ratio(spectrum, np.hypot(*waves.T))
-    shortfall = needed - powers / spectrum.floor_at(waves)
+    shortfall = np.where(sieve.scanner.suspects(), np.inf, needed - powers / spectrum.floor_at(waves))
     # A few peaks that are too weak to stand alone may stand together, as points of one lattice.
-    tried = shortfall <= max(0, np.sort(shortfall[shortfall > 0])[:MOST_WEAK].max(initial=0))
+    weak = np.sort(shortfall[(shortfall > 0) & (shortfall < MOST_SHORTFALL)])[:MOST_WEAK]
+    tried = shortfall <= weak.max(initial=0)
     sieve.admit(waves[tried], powers[tried], np.maximum(needed[tried] - MOST_SHORTFALL, LEAST_RATIO))
     loose = sieve.marks
     sieve.marks = [mark for mark in loose if sieve.stands_alone(mark)]
@@ -72,14 +75,16 @@ def find_marks(spectrum: Spectrum, band: tuple[float, float], *, block_pixels: i
 class _Sieve:
     spectrum: Spectrum
     band: tuple[float, float]
-    artefacts: Artefacts
+    scanner: Scanner
+    ink: Ink
     marks: list[Mark] = field(default_factory=list)
 
     def admit(self, waves: Wave, powers: Wave, ratios: Wave, lattice: Lattice | None = None) -> None:
         """Keeps those that reach their ratio to the noise and have no other cause. The highest must come first."""
         floors, frequencies = self.spectrum.floor_at(waves), np.hypot(*waves.T)
         clear = (powers >= ratios * floors) & (frequencies >= self.band[0]) & (frequencies <= self.band[1])
-        for row in np.flatnonzero(clear):
+        rows = np.flatnonzero(clear & ~self.scanner.on_grid(waves, powers))
+        for row in rows[~self.ink.in_mask(waves[rows], powers[rows])]:
             if len(self.marks) < 2 * MOST_MARKS and not self.covers(waves[row]):
                 self._judge(waves[row], powers[row], floors[row], ratios[row], lattice)
 
@@ -95,13 +100,11 @@ class _Sieve:
 
     def stands_alone(self, mark: Mark) -> bool:
         """Whether it is a mark even where no lattice holds it."""
-        if self.artefacts.print_outweighs(mark):
-            return False
-        return _shortfall(self.spectrum, mark) <= 0
+        return _shortfall(self.spectrum, mark) <= 0 and not self.ink.outweighs(mark)
 
     def believes(self, lattice: Lattice, loose: list[Mark]) -> bool:
         """Whether it may vouch for peaks that do not stand alone."""
-        if self.marks and not self.artefacts.is_lined:
+        if self.marks and not self.ink.is_lined:
             return lattice.evidence >= LIKELY_LATTICE
         # Lines of print give a row of peaks, and with any stray peak that makes a lattice.
         waves = np.array([mark.wave for mark in loose if lattice.holds(mark.wave, mark.sigma)]).reshape(-1, 2)
@@ -109,23 +112,19 @@ class _Sieve:
         return lattice.evidence >= SURE_LATTICE and off_row.sum(axis=1).min(initial=2) >= 2
 
     def _judge(self, wave: Wave, power: float, floor: float, ratio: float, lattice: Lattice | None) -> None:
+        floor = max(floor, ridge_noise(self.spectrum, wave))
         peak = size_peak(self.spectrum, wave, power, floor)
-        if lattice and not lattice.holds(wave, peak.sigma):
-            return
-        if not lattice and math.hypot(*wave) > 1 / FINEST_ALONE_MM:
-            return
         least = least_contrast(self.spectrum) * (0.7 if lattice else 1)
-        if peak.contrast < max([least, *(DISTORTION * mark.contrast for mark in self.marks)]):
-            return
-        floor = max(floor, self.artefacts.ridge(wave))
-        if math.sqrt(power) - self.artefacts.skirt(wave) < math.sqrt(ratio * floor):
-            return
-        peak = size_peak(self.spectrum, wave, power, floor)
-        if self.artefacts.explain(peak, self.marks, foretold=lattice is not None):
+        if (
+            peak.ratio < ratio
+            or peak.contrast < max([least, *(DISTORTION * mark.contrast for mark in self.marks)])
+            or (lattice and not lattice.holds(wave, peak.sigma))
+            or math.sqrt(power) - skirt_height(self.spectrum, wave) < math.sqrt(ratio * floor)
+            or self.ink.explain(peak, self.marks, foretold=lattice is not None)
+        ):
             return
         mark = widen_peak(self.spectrum, peak, power)
-        banding = not lattice and any(self.artefacts.is_banding(each, mark.contrast) for each in (peak, mark))
-        if not banding and not self.covers(mark.wave):
+        if not self.covers(mark.wave):
             self.marks.append(mark)
 
     def covers(self, wave: Wave) -> bool:

@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from exemplar.kinds.paper.scans.detection.sheet import Bytes, Sheet
+from exemplar.kinds.paper.scans.detection.sheet import Sheet
 
 Wave = NDArray[np.float64]  # per mm, x to the right and y up
 
-NEIGHBOURHOOD_MM = 1.0
 FLOOR_BLOCK = 0.04  # per mm; the noise floor is the median of 5 by 5 such blocks
 STRIP = 128  # rows at a time, which stay in the processor's cache
 REACH = 12  # bins on each side of a peak that place it between bins
@@ -38,27 +37,26 @@ class Mark:
 
 @dataclass(frozen=True)
 class Transform:
-    """The half of a real image's transform with x from 0 up, cut off at some frequency."""
+    """The half of a real image's transform with x from 0 up."""
 
     values: NDArray[np.complex64]
     shape: tuple[int, int]  # of the padded image
     bin: Wave
 
     @classmethod
-    def of(cls, padded: NDArray[np.float32], pitch: float, highest: float = np.inf) -> "Transform":
-        height, width = padded.shape
-        size = 1 / (pitch * np.array([width, height]))
-        kept = int(min(width // 2, highest / size[0] + 3 * REACH)) + 1
-        rows = np.empty((height, kept), np.complex64)
+    def of(cls, canvas: NDArray[np.float32], pitch: float) -> "Transform":
+        """Overwrites the image, which lies on a `blank_canvas`: fresh memory for a page costs as much as its FFT."""
+        height, width = len(canvas), canvas.shape[1] - 2
+        rows = canvas.view(np.complex64)
         for top in range(0, height, STRIP):
-            rows[top : top + STRIP] = fft.rfft(padded[top : top + STRIP], axis=1)[:, :kept]
-        return cls(fft.fft(rows, axis=0, overwrite_x=True), (height, width), size)
+            rows[top : top + STRIP] = fft.rfft(canvas[top : top + STRIP, :width], axis=1)
+        return cls(fft.fft(rows, axis=0, overwrite_x=True), (height, width), 1 / (pitch * np.array([width, height])))
 
     def at(self, x: NDArray[np.int64], y: NDArray[np.int64]) -> NDArray[np.complex64]:
         """Values at whole bins anywhere in the plane, y up."""
         height, width = self.shape
         x = (x + width // 2) % width - width // 2
-        values = self.values[np.where(x < 0, y, -y) % height, np.minimum(np.abs(x), self.values.shape[1] - 1)]
+        values = self.values[np.where(x < 0, y, -y) % height, np.abs(x)]
         return np.where(x < 0, values.conj(), values)
 
     def nearest(self, wave: Wave) -> NDArray[np.int64]:
@@ -79,20 +77,28 @@ class Spectrum:
 
     @cached_property
     def power(self) -> NDArray[np.float32]:
-        power = np.square(self.paper.values.real)
-        power += np.square(self.paper.values.imag)
-        return power
+        power = np.abs(self.paper.values)
+        return np.square(power, out=power)
 
     @cached_property
-    def floor(self) -> NDArray[np.float32]:
-        """The mean power that noise alone gives each bin."""
-        across, down = np.maximum(3, np.rint(FLOOR_BLOCK / self.paper.bin)).astype(int)
-        height, width = self.power.shape
-        blocks = cv2.blur(self.power, (across, down))[down // 2 :: down, across // 2 :: across]
+    def _block(self) -> NDArray[np.int64]:
+        """Bins across and down."""
+        return np.maximum(3, np.rint(FLOOR_BLOCK / self.paper.bin)).astype(np.int64)
+
+    @cached_property
+    def _floor(self) -> NDArray[np.float32]:
+        """The mean power that noise alone gives a bin, for each block of bins."""
+        (across, down), (height, width) = self._block, self.power.shape
+        rows = self.power[: height - height % down].reshape(-1, down, width).mean(axis=1)
+        blocks = np.ascontiguousarray(cv2.blur(rows, (across, 1))[:, across // 2 :: across])
         smooth = cv2.medianBlur(np.pad(blocks, ((2, 2), (0, 0)), "wrap"), 5)[2:-2]
         # The median of block means falls a little short of the mean.
-        smooth = smooth / (1 - 1 / (3 * across * down)) + np.float32(1e-20)
-        return np.asarray(cv2.resize(smooth, (width, height)), np.float32)
+        return np.asarray(smooth / (1 - 1 / (3 * across * down)) + 1e-20, np.float32)
+
+    @cached_property
+    def _fine_floor(self) -> NDArray[np.float32]:
+        """The same for each third of a block."""
+        return np.asarray(cv2.resize(self._floor, None, fx=3, fy=3), np.float32)
 
     @cached_property
     def total_weight(self) -> float:
@@ -108,7 +114,15 @@ class Spectrum:
 
     def above_floor(self, ratio: float) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The rows and columns of the bins that have this many times the floor's power."""
-        return np.divmod(np.flatnonzero(self.power > ratio * self.floor), self.power.shape[1])
+        (height, width), down = self.power.shape, self._block[1]
+        limits = cv2.resize(ratio * self._floor, (width, len(self._floor)))
+        whole = height - height % down
+        above = np.empty((height, width), bool)
+        np.greater(
+            self.power[:whole].reshape(-1, down, width), limits[:, None], out=above[:whole].reshape(-1, down, width)
+        )
+        above[whole:] = self.power[whole:] > limits[-1]
+        return np.divmod(np.flatnonzero(above), width)
 
     def streaks(self, waves: Wave) -> Wave:
         """The mean power that a scanner's streaks give each wave vector (n, 2) on an axis; 0 off the axes."""
@@ -127,9 +141,11 @@ class Spectrum:
 
     def floor_at(self, wave: Wave) -> NDArray[np.float32]:
         """Takes one wave vector or many."""
-        x, y = np.moveaxis(self.paper.nearest(wave), -1, 0)
-        height, width = self.floor.shape
-        return np.asarray(self.floor[np.where(x < 0, y, -y) % height, np.minimum(np.abs(x), width - 1)])
+        places = self.paper.nearest(wave)
+        x, y = places[..., 0], places[..., 1]
+        (height, width), (across, down) = self._fine_floor.shape, self._block
+        rows, columns = 3 * (np.where(x < 0, y, -y) % self.paper.shape[0]) // down, 3 * np.abs(x) // across
+        return np.asarray(self._fine_floor[np.minimum(rows, height - 1), np.minimum(columns, width - 1)])
 
     def gain(self, wave: Wave) -> NDArray[np.float64]:
         """The height of the peak that a mark of 100% contrast would give. Takes one wave vector or many."""
@@ -150,59 +166,10 @@ class Spectrum:
         return (self.paper.nearest(waves) + np.transpose(shifts)) * self.paper.bin, top
 
 
-def transform_sheet(sheet: Sheet, highest: float) -> Spectrum:
-    """Each bare pixel is held against its bare neighbours only.
-
-    Merely blanking the ink would cut holes in the paper's coarse cloudiness, and their edges would bury faint marks.
-    """
-    side = 2 * max(1, round(NEIGHBOURHOOD_MM / 2 / sheet.pitch)) + 1
-    height, width = sheet.pixels.shape
-    depth = cv2.CV_16U if side**2 <= 257 else cv2.CV_32F  # sums in 16 bits are faster, where they fit
-    padded = np.zeros(_padded_shape(height, width), np.float32)
-    residual = padded[:height, :width]
-    for top in range(0, height, STRIP):
-        start = max(0, top - side // 2)
-        pixels, clear = (each[start : top + STRIP + side // 2] for each in (sheet.pixels, sheet.clear))
-        total, count = (cv2.boxFilter(each, depth, (side, side), normalize=False) for each in (pixels * clear, clear))
-        differences = cv2.subtract(
-            pixels, np.divide(total, np.maximum(count, 1), dtype=np.float32), mask=clear, dtype=cv2.CV_32F
-        )
-        residual[top : top + STRIP] = differences[top - start :][:STRIP]
-    bare = cv2.resize(sheet.clear[::2, ::2] * np.uint8(255), sheet.taper.shape[::-1], interpolation=cv2.INTER_AREA)
-    weights = (sheet.taper * bare / 255).astype(np.float32)
-    if sheet.reflected:
-        _even_out_banding(residual, sheet.clear, float(weights.sum() / sheet.taper.sum()))
-    residual *= cv2.resize(sheet.taper / sheet.light, (width, height))
-    spread = float(residual[::11, ::11][sheet.clear[::11, ::11] > 0].std())
-    np.clip(residual, -3 * spread, 3 * spread, out=residual)  # specks and faint strokes that the mask let through
-    return Spectrum(sheet, Transform.of(padded, sheet.pitch, highest), side, weights)
-
-
-def _even_out_banding(residual: NDArray[np.float32], clear: Bytes, bare_share: float) -> None:
-    """Spreads each row's and column's mean evenly over ink and paper, so that print does not throw it off the axes."""
-    profiles = []
-    for axis in (0, 1):
-        total, count = (cv2.reduce(each, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32F) for each in (residual, clear))
-        profiles.append(total / (count + 20))  # a mean of few pixels is mostly noise
-    for top in range(0, len(residual), STRIP):
-        rows = np.s_[top : top + STRIP]
-        residual[rows] -= (clear[rows] - np.float32(bare_share)) * (profiles[0] + profiles[1][rows])
-
-
-def transform_mask(sheet: Sheet) -> Transform:
-    """Of the bare paper's outline, as shares of all the bare paper."""
-    height, width = sheet.pixels.shape
-    factor = 2 if sheet.pitch < 0.1 else 1
-    size = width // factor, height // factor
-    clear = cv2.resize(sheet.clear * np.uint8(255), size, interpolation=cv2.INTER_AREA)
-    taper = cv2.resize(sheet.taper / (cv2.mean(clear)[0] * float(sheet.taper.mean()) * clear.size), size)
-    padded = np.zeros([side // factor for side in _padded_shape(height, width)], np.float32)
-    np.multiply(clear, taper, out=padded[: size[1], : size[0]])
-    return Transform.of(padded, sheet.pitch * factor)
-
-
-def _padded_shape(height: int, width: int) -> tuple[int, int]:
-    return 2 * fft.next_fast_len(height // 2, real=True), 2 * fft.next_fast_len(width // 2, real=True)
+def blank_canvas(height: int, width: int) -> NDArray[np.float32]:
+    """Zeros of a size that transforms quickly, with two spare columns so that it can do so in place."""
+    rows, columns = (2 * fft.next_fast_len((side + 1) // 2, real=True) for side in (height, width))
+    return np.zeros((rows, columns + 2), np.float32)
 
 
 def _vertex(before: Wave, top: Wave, after: Wave) -> Wave:
