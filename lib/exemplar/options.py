@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from exemplar.errors import InputError
@@ -98,6 +98,23 @@ class Option:
             if "thousands" not in error.cause:
                 raise ValueError(text) from None
             raise InputError(f"{self.label}: {error.cause}") from None
+
+
+@dataclass(frozen=True)
+class YesNoColumn:
+    """A column that a kind answers with yes or no. The names of folders can set it too."""
+
+    name: str
+    label: str
+    headings: tuple[str, ...] = ()  # other spellings, as column names
+    words: Mapping[str, bool] = field(default_factory=dict)  # cells that also answer it
+    folders: Mapping[str, bool] = field(default_factory=dict)
+
+    def spelled(self, text: str) -> str:
+        answer = {**YES_NO, **self.words}.get(re.sub(r"[.,]0+$", "", text.casefold()))  # a spreadsheet's 1.0
+        if answer is None:
+            raise InputError(f"'{text[:40]}' under {self.name} is not yes or no")
+        return "yes" if answer else "no"
 
 
 def settle(options: Iterable[Option], given: Settings) -> dict[str, Any]:

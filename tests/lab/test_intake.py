@@ -13,6 +13,7 @@ from exemplar.errors import InputError
 from exemplar.kinds import load_kind
 from exemplar.kinds.base import Kind
 from exemplar.lab.intake import Arranged, Intake
+from exemplar.lab.measuring import checked
 from exemplar.lab.stated import assumptions
 from exemplar.readers import archives
 from exemplar.readers.names import disk_names, shown_name
@@ -34,12 +35,12 @@ def zipped(files):
 
 
 def test_folders_name_labels_and_clutter_is_passed_over(lab, write, tmp_path):
-    for name in ("N/10.coin", "N/2.coin", "S/forged/one/a.coin", ".DS_Store", "N/Thumbs.db", "__MACOSX/N/._2.coin"):
+    for name in ("N/10.coin", "N/2.coin", "S/one/a.coin", ".DS_Store", "N/Thumbs.db", "__MACOSX/N/._2.coin"):
         write(f"in/{name}", "5")
     assert taken(lab, tmp_path / "in") == [
         ("N/2.coin", {"label": "N"}),
         ("N/10.coin", {"label": "N"}),
-        ("S/forged/one/a.coin", {"label": "S", "specimen": "one", "genuine": "no"}),
+        ("S/one/a.coin", {"label": "S", "specimen": "one"}),
     ]
 
 
@@ -118,7 +119,7 @@ def references(lab, write):
         items = Intake(lab, load_kind(kind), write("in/list.csv", text), stated).items
         if isinstance(items[0], InputError):
             raise items[0]
-        return load_kind(kind).as_reference(items[0]).columns
+        return load_kind(kind).as_reference(checked(load_kind(kind), items[0])).columns
 
     return read
 
@@ -149,6 +150,12 @@ def test_a_forgery_is_never_taken_for_genuine_because_of_its_heading(references)
     for text in ("file,label,type\na.png,A,Forged\n", "file,label,forgery\na.png,A,yes\n"):
         with pytest.raises(InputError, match="column headed genuine"):
             references("signature", text)
+
+
+def test_a_kind_s_marking_folder_is_no_label_and_no_specimen(lab, write, tmp_path):
+    Image.new("L", (4, 4)).save(write("in/Kim/Forged/one/a.png", b""))
+    (item,) = Intake(lab, load_kind("signature"), tmp_path / "in", {}).items
+    assert item.columns == {"label": "Kim", "specimen": "one", "genuine": "no"}
 
 
 def test_a_table_of_images_needs_its_file_column(references):

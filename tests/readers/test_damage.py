@@ -17,9 +17,9 @@ from exemplar.errors import InputError
 from exemplar.kinds import load_kind
 from exemplar.lab.intake import Intake
 from exemplar.readers.archives import unpack
-from exemplar.readers.dates import read_dates
 from exemplar.readers.images import image_pages, load_levels
 from exemplar.readers.logs import read_log, read_tops
+from exemplar.readers.tables.dates import read_dates
 from exemplar.records import File, Measurement
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 60))
@@ -159,4 +159,4 @@ def test_archives(tmp_path, tmp_path_factory, packing):
     with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
         for name in ("oak/1.csv", "참나무/2.csv"):
             archive.writestr(zipfile.ZipInfo(name), PAIRS, packing)
-    withstands(lambda file: unpack(file, tmp_path_factory.mktemp("out")), tmp_path / "a.zip", stream.getvalue())
+    withstands(lambda file: unpack(file, tmp_path_factory.mktemp("out"), {}), tmp_path / "a.zip", stream.getvalue())

@@ -1,4 +1,6 @@
 import datetime
+import os
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -7,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exemplar.errors import InputError, UnstatedError
-from exemplar.readers import grids
-from exemplar.readers.dates import read_dates
-from exemplar.readers.tables import read_table
+from exemplar.readers.tables import delimited, grids, read_blocks, read_table
+from exemplar.readers.tables.dates import read_dates
 from exemplar.records import File, Measurement
 
 CLEAN = "label,date,step_1,angle_1\n한지,2020-09-19,1.33,179.4\n1E5,2021-03-01,1.6,132.5\n"
@@ -22,27 +23,81 @@ def table(folder, content, **stated):
 
 
 def result(read):
-    values, errors = read.numbers(["step_1", "angle_1"])
+    values, errors = read.numbers(["step_1", "angle_1"], unit="mm|°")
     assert not errors
     return values.tolist(), [row.columns for row in read.rows(Measurement(""), skip=["step_1", "angle_1"])]
+
+
+def labelled(folder, labels, encoding, /, **stated):
+    content = ("label,x\n" + "".join(f"{label},1.62\n" for label in labels)).encode(encoding)
+    return table(folder, content, **stated).cells["label"].to_list()
 
 
 @pytest.mark.parametrize(
     ("label", "encoding"),
     [
-        *((label, "utf-8") for label in ("É", "ÄÖ", "Größe", "µm")),
+        *((label, "utf-8") for label in ("É", "ÄÖ", "Größe", "µm", "Neë Fômä-Fuçtîlü", "钵摧戒廉钵")),
         ("ÄÖ", "utf-16"),
-        ("Jatobá", "cp1252"),
-        ("Doğan", "cp1254"),
-        ("한솔", "cp949"),
-        ("똠방각하 한솔제지", "cp949"),
+        ("Müller", "utf-16-be"),
+        *((label, "cp1252") for label in ("Jatobá", "Þórður", "Chêne Hêtre", "Pau-ferro ação", "A 90°")),
+        *((label, "cp949") for label in ("한솔", "한지 A", "똠방각하 한솔제지")),
+        ("Иванов", "cp1251"),
     ],
 )
-@pytest.mark.parametrize("rows", [3, 300])
+@pytest.mark.parametrize("rows", [1, 300])
 def test_labels_keep_their_letters_among_numbers(tmp_path, label, encoding, rows):
     labels = [f"{label}{row % 20}" for row in range(rows)]
-    text = "label,step_1,angle_1\n" + "".join(f"{each},1.62,131.4\n" for each in labels)
-    assert table(tmp_path, text.encode(encoding)).cells["label"].to_list() == labels
+    assert labelled(tmp_path, labels, encoding) == labels
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding"),
+    [
+        ("A급", "cp949"),
+        ("A 90°", "cp949"),
+        ("Doğan", "cp1254"),
+        ("Åå", "cp1252"),
+        ("Nuñez", "cp1252"),
+        ("杉", "cp932"),
+        ("Michał", "cp1250"),
+    ],
+)
+def test_a_label_in_doubt_is_asked_about_with_its_readings(tmp_path, label, encoding):
+    with pytest.raises(UnstatedError) as asked:
+        labelled(tmp_path, [label], encoding)
+    (answer,) = [each for each in asked.value.choices if each.partition(": ")[2] in label]
+    assert asked.value.column == "encoding"
+    assert labelled(tmp_path, [label], encoding, encoding=answer) == [label]
+
+
+def test_a_title_in_doubt_needs_no_question_and_two_encodings_are_refused(tmp_path):
+    assert table(tmp_path, "Doğan\nlabel,x\nA,1\n".encode("cp1254")).cells.rows() == [("A", "1")]
+    with pytest.raises(InputError, match="'Müller' is in UTF-8"):
+        table(tmp_path, "label,x\nMüller,1\n".encode() + "Müller,1\nBjörk,2\nGröße,3\n".encode("cp1252"))
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(st.integers(0, 2**32), st.sampled_from(",;\t"))
+def test_blocks_give_what_the_whole_table_gives(tmp_path_factory, seed, separator):
+    rng, path = np.random.default_rng(seed), tmp_path_factory.getbasetemp() / "long"
+    notes = ["plain", '"two\nlines"', '"a ""b"", c"', ""]
+    rows = [[f"L{n}", "03/04/2021", f'"{n + 1},250"', rng.choice(notes)] for n in range(99)]
+    rows[0][2], rows[rng.integers(99)][1] = '"1,5"', "13/04/2021"  # each settles its column
+    path.write_text("\n".join(map(separator.join, [["label", "date", "x", "note"], *rows, ["Total", "", "9"]])))
+    found = []
+    for size in (1000, int(rng.integers(22, 30))):
+        os.utime(path, ns=(seed, seed + size))  # tables are cached by their time and size
+        with mock.patch.multiple(delimited, BLOCK_ROWS=size, FEWEST_ROWS=size):
+            blocks = list(read_blocks(File("long", path), {}, is_header=lambda names: "label" in names))
+            found.append(
+                [
+                    (row, x)
+                    for each in blocks
+                    for row, [x] in zip(each.rows(Measurement("")), each.numbers(["x"])[0], strict=True)
+                ]
+            )
+    assert len(blocks) > 2 and found[0] == found[1] and len(found[0]) == 99
+    assert (found[1][3][1], {row.columns["date"][:7] for row, _ in found[1]}) == (4.25, {"2021-04"})
 
 
 EXPECTED = (
@@ -59,6 +114,8 @@ EXPECTED = (
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("cp949"),
+        CLEAN + "Exported on 3 March\n",
+        CLEAN + "\0" * 50,
         CLEAN.replace("\n", "\r"),
         "Readings, March\n\n" + CLEAN.replace("\n", "\n,,,\n"),
         CLEAN.replace("label,date,step_1,angle_1", "Lot, Production date, Step 1, ANGLE 1"),
@@ -130,25 +187,10 @@ def test_too_many_rows_are_refused(tmp_path, monkeypatch):
 @given(st.text(alphabet="0123456789,;.-/\"\t\n\r e#'=é", max_size=60) | st.binary(max_size=40).map(repr))
 def test_any_text_is_read_or_refused(tmp_path_factory, body):
     try:
-        read = table(tmp_path_factory.getbasetemp(), "label,date,dpi,genuine\n" + body)
+        read = table(tmp_path_factory.getbasetemp(), "label,date,dpi,note\n" + body)
         assert len(read.rows(Measurement(""))) == len(read.lines) > 0
     except InputError as error:
         assert error.file == "table.csv"
-
-
-@pytest.mark.parametrize(
-    ("label", "encoding"),
-    [
-        ("Neë Fômä-Fuçtîlü", "utf-8"),
-        ("钵摧戒廉钵", "utf-8"),
-        ("Pau-ferro ação", "cp1252"),
-        ("한지 A", "cp949"),
-        ("A 90°", "cp949"),
-        ("Müller", "utf-16-be"),
-    ],
-)
-def test_a_short_table_keeps_its_letters(tmp_path, label, encoding):
-    assert table(tmp_path, f"label,x\n{label},1\n".encode(encoding)).cells["label"][0] == label
 
 
 def test_unseen_characters_and_placeholders_make_no_label(tmp_path):

@@ -17,10 +17,11 @@ class ImageKind(Kind):
         from exemplar.readers.images import image_pages, is_image
 
         if not is_image(given.file):
-            from exemplar.readers.grids import TABLE_ENDINGS, read_grids
+            from exemplar.readers.tables import TABLE_ENDINGS
+            from exemplar.readers.tables.grids import read_grids
 
             if given.file.name.casefold().endswith(TABLE_ENDINGS):
-                read_grids(given.file)  # a table that cannot be read says why
+                read_grids(given.file, {})  # a table that cannot be read says why
                 raise InputError("a table needs a column headed file, which names each image", given.file.name)
         return image_pages(given)
 

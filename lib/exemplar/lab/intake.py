@@ -1,6 +1,7 @@
 """From the paths that a user gives (files, folders, ZIPs, tables that list files) to measurements."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,12 +14,12 @@ from exemplar.lab.home import Lab, Scratch
 from exemplar.lab.measuring import Item, Rereader
 from exemplar.lab.stated import OVERRIDE, with_dpi, with_kept
 from exemplar.readers.archives import unpack
+from exemplar.readers.encodings import ENCODING, USUAL_ENCODING
 from exemplar.readers.folders import LITTER, FileFinder, Place, folder_columns, unwrapped, walk
-from exemplar.readers.grids import TABLE_ENDINGS
 from exemplar.readers.names import shown_name, tidy
-from exemplar.readers.tables import Table, column_name, has_heading, read_table
-from exemplar.readers.units import DEPTH_COLUMN
+from exemplar.readers.tables import TABLE_ENDINGS, Table, column_name, has_heading, read_table
 from exemplar.records import File, Measurement
+from exemplar.store.files import writing
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Arranged:
 
 Paths = str | Path | Sequence[str | Path] | Arranged
 
+SETTINGS = {ENCODING, USUAL_ENCODING, OVERRIDE.name}  # they steer the readers, and say nothing of a measurement
+MANIFEST = "exemplar-manifest.json"
 PART = "exemplar_part"  # in an export: the row, page or spectrum of the file
 
 
@@ -55,6 +58,11 @@ class Intake:
         self._rereader = Rereader(kind)
         self._used: dict[Path, File] = {}
         self._file_columns = [option.name for option in kind.columns if option.type == "file"]
+        self._marks = {
+            folder: {each.name: "yes" if answer else "no"}
+            for each in kind.yes_no_columns
+            for folder, answer in each.folders.items()
+        }
         self._attached: dict[str, File] = {}
         self.stated: dict[str, str] = {}
         for heading, value in stated.items():
@@ -64,6 +72,8 @@ class Intake:
             elif text and name != "file":
                 self.stated[name] = text
         self._kept = {name: str(value) for name, value in (kept or {}).items()}
+        if ENCODING in self._kept:
+            self.stated[USUAL_ENCODING] = self._kept.pop(ENCODING)
         self._dpi = self.stated.pop("dpi", "")
         self._override = OVERRIDE.convert(self.stated.pop(OVERRIDE.name, None))
         if self._override == "yes":
@@ -84,6 +94,7 @@ class Intake:
     def stream(self) -> Iterator[Item]:
         """The items one at a time, for a table that is too long to hold. Use either this, once, or `items`."""
         items = map(self._with_own, self._found()) if self._own else self._found()
+        items = map(_without_settings, items) if SETTINGS & self.stated.keys() else items
         items = with_kept(items, self._kept) if self._kept else items
         return iter(with_dpi(list(items), self._dpi, self._override)) if self._dpi else items
 
@@ -106,7 +117,7 @@ class Intake:
             raise InputError("there are no files in it", place.prefix.rstrip("/") or place.root.name)
 
         def take(path: Path) -> Iterator[Item]:
-            named = folder_columns(place.relative(path))
+            named = folder_columns(place.relative(path), self._marks)
             return _caught(place.file(path).name, self._file(path, place, {**columns, **named}))
 
         # Lists of files go first, the outermost before the others, so that what they list is not taken twice.
@@ -139,12 +150,18 @@ class Intake:
         if place.prefix:
             raise InputError("a ZIP inside a ZIP is not opened; unpack it first", file.name)
         root = self.scratch.path / os.urandom(4).hex()
-        root.mkdir()
-        unpack(file, root)
-        return Place(unwrapped(root), True, f"{file.name}/")
+        with writing(root):
+            root.mkdir()
+            unpack(file, root, self.stated)
+        if (root / MANIFEST).exists():
+            advice = "open it with: exemplar unpack FILE, or under Library in the app"
+            raise InputError(f"this is a packed collection or case; {advice}", file.name)
+        return Place(unwrapped(root, self._marks), True, f"{file.name}/")
 
     def _listed(self, given: Measurement, place: Place) -> Iterator[Item]:
-        table = read_table(given.file, self.stated, is_header=lambda names: "file" in names)
+        table = read_table(
+            given.file, self.stated, is_header=lambda names: "file" in names, rename=self.kind.rename_column
+        )
         cells = {cell.replace("\\", "/") for cell in table.cells["file"].drop_nulls()}
         finder = FileFinder(given.file.path.parent, place, cells)
 
@@ -173,8 +190,8 @@ class Intake:
         """With the numbers that the kind reads spelled one way, which only the whole table can settle."""
         if PART in table.names:  # an export already has them so
             return table
-        large = [name for name in table.names if name == "dpi" or DEPTH_COLUMN.fullmatch(name)]
-        known = {"page", "genuine", *large, *(each.name for each in self.kind.columns if each.type in ("int", "float"))}
+        large = [name for name in table.names if name == "dpi" or re.fullmatch(self.kind.large_columns, name)]
+        known = {"page", *large, *(each.name for each in self.kind.columns if each.type in ("int", "float"))}
         return table.without_thousands(large).with_plain_numbers([name for name in table.names if name in known])
 
     def _parts(self, listed: Measurement) -> Iterator[Item]:
@@ -201,6 +218,12 @@ class Intake:
             known = self._used.setdefault(each.resolve(), file := place.file(each))
             files[name] = known if known.name == file.name else file  # the known one has its hash
         return files
+
+
+def _without_settings(item: Item) -> Item:
+    if isinstance(item, InputError):
+        return item
+    return replace(item, columns={name: value for name, value in item.columns.items() if name not in SETTINGS})
 
 
 def _lists_files(file: File) -> bool:

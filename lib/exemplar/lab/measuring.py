@@ -17,6 +17,7 @@ from exemplar.errors import ExemplarError, InputError
 from exemplar.kinds.base import Kind
 from exemplar.learning.cores import worker_count
 from exemplar.options import Option
+from exemplar.readers.encodings import ANY, ENCODING
 from exemplar.records import Extractor, Features, File, Measurement, Progress
 
 if TYPE_CHECKING:
@@ -24,8 +25,7 @@ if TYPE_CHECKING:
 
 Item = Measurement | InputError
 
-ANSWERS = ("date_order", "decimal_mark", "sheet")  # to a table reader's questions
-GENUINE = Option("genuine", "genuine", choices=("yes", "no"))
+ANSWERS = ("date_order", "decimal_mark", "sheet", "column", "byte_order")  # to the readers' questions
 
 
 @contextmanager
@@ -55,8 +55,11 @@ def checked(kind: Kind, measurement: Measurement) -> Measurement:
 @cache
 def _spellers(kind: type[Kind]) -> list[tuple[str, Callable[[str], str]]]:
     """A table repeats its dates and names many times."""
-    options = (*kind.columns, *kind.source_columns, GENUINE)
-    return [(option.name, lru_cache(maxsize=50_000)(partial(spelled, option))) for option in options]
+    spellers = [(option.name, partial(spelled, option)) for option in (*kind.columns, *kind.source_columns)]
+    return [
+        (name, lru_cache(maxsize=50_000)(spell))
+        for name, spell in (*spellers, *((each.name, each.spelled) for each in kind.yes_no_columns))
+    ]
 
 
 def spelled(option: Option, text: str) -> str:
@@ -67,7 +70,7 @@ def spelled(option: Option, text: str) -> str:
 
 
 def blame(measurement: Measurement, cause: str) -> InputError:
-    if measurement.features and measurement.part and "file" in measurement.files and not measurement.id:
+    if measurement.item == measurement.specimen and measurement.part and measurement.files and not measurement.id:
         return InputError(cause, measurement.file.name, f"row {measurement.part}")
     return InputError(cause, measurement.item)
 
@@ -106,10 +109,13 @@ class Rereader:
         answers = [measurement.columns.get(name) for name in ANSWERS]
         key = *measurement.files.values(), *reading_columns(self._kind, measurement), *answers
         if key not in self._read:
-            given = Measurement(measurement.file.name, measurement.files, measurement.columns)
+            given = Measurement(measurement.file.name, measurement.files, {**measurement.columns, ENCODING: ANY})
             self._read[key] = {each.part: each for each in self._kind.read(given) if isinstance(each, Measurement)}
         if (found := self._read[key].get(measurement.part)) is None:
-            raise InputError(f"its row or page {measurement.part} cannot be read", measurement.file.name)
+            raise InputError(
+                "what it was taken from is no longer read as a measurement; retire it, and add the file again",
+                measurement.item,
+            )
         return replace(measurement, item=measurement.item if keep_item else found.item, features=found.features)
 
 

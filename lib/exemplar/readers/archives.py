@@ -6,10 +6,12 @@ import shutil
 import struct
 import zipfile
 import zlib
+from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
+from types import MappingProxyType
 
 from exemplar.errors import InputError
-from exemplar.readers.encodings import encoding_of
+from exemplar.readers.encodings import answered, guessed
 from exemplar.readers.names import disk_names
 from exemplar.records import File
 
@@ -24,10 +26,11 @@ LONG_END = struct.Struct("<4s28xQ16x42x")
 DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OverflowError)
 
 
-def unpack(file: File, folder: Path) -> None:
+def unpack(file: File, folder: Path, stated: Mapping[str, str] = MappingProxyType({})) -> None:
+    """Names are put on disk by `disk_names`. `stated` may answer a question about their encoding."""
     _check_count(file, _stated_count(file))
     try:
-        with zipfile.ZipFile(file.path, metadata_encoding=_name_encoding(file)) as archive:
+        with zipfile.ZipFile(file.path, metadata_encoding=_name_encoding(file, stated)) as archive:
             _check_count(file, len(archive.infolist()))
             members = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
             _check_size(file, members, folder)
@@ -52,10 +55,13 @@ def _paths(file: File, members: list[zipfile.ZipInfo]) -> list[str]:
     return names
 
 
-def _name_encoding(file: File) -> str | None:
+def _name_encoding(file: File, stated: Mapping[str, str]) -> str:
     with zipfile.ZipFile(file.path) as archive:
         names = [each.orig_filename for each in archive.infolist() if not each.flag_bits & UTF8_NAME]
-    return encoding_of("\n".join(names).encode("cp437"), ["cp850"])
+    written = [name.encode("cp437") for name in names]
+    decoding = answered(guessed([b" ".join(written).replace(b"/", b" ")]), stated)
+    decoding.confirm((name.decode(decoding.encoding) for name in written), file.name)  # folders' names become labels
+    return decoding.encoding
 
 
 def _stated_count(file: File) -> int:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -17,7 +17,6 @@ LITTER = re.compile(
     re.IGNORECASE,
 )
 CLUTTER = re.compile(rf"{LITTER.pattern}|(readme|licen[cs]e)(\.(txt|md))?$", re.IGNORECASE)
-GENUINE_FOLDERS = {"genuine": "yes", "forged": "no"}
 
 
 @dataclass(frozen=True)
@@ -103,18 +102,19 @@ def walk(folder: Path, depth: int = 32) -> Iterator[Path]:
             yield from walk(path, depth - 1)
 
 
-def folder_columns(relative: str) -> dict[str, str]:
-    """label/specimen/file, with a `genuine` or `forged` folder anywhere on the way."""
+def folder_columns(relative: str, marks: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
+    """label/specimen/file. Anywhere on the way, a folder named in `marks` sets the columns given there instead."""
     folders = PurePosixPath(relative).parts[:-1]
-    named = [name for name in folders if name.casefold() not in GENUINE_FOLDERS]
-    marked = [GENUINE_FOLDERS[name.casefold()] for name in folders if name not in named]
-    return dict(zip(("label", "specimen"), named, strict=False)) | ({"genuine": marked[-1]} if marked else {})
+    columns = dict(zip(("label", "specimen"), (name for name in folders if name.casefold() not in marks), strict=False))
+    for name in folders:
+        columns |= marks.get(name.casefold(), {})
+    return columns
 
 
-def unwrapped(root: Path) -> Path:
+def unwrapped(root: Path, marks: Container[str]) -> Path:
     """Zipping a folder of folders wraps it whole, and the wrapper's name is no label."""
     while len(inside := _entries(root)) == 1 and inside[0].is_dir():
-        if not any(each.is_dir() and each.name.casefold() not in GENUINE_FOLDERS for each in _entries(inside[0])):
+        if not any(each.is_dir() and each.name.casefold() not in marks for each in _entries(inside[0])):
             break
         root = inside[0]
     return root

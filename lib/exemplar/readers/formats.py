@@ -18,7 +18,7 @@ class Format:
     name: str  # completes "this seems to be ..."
     holds: Literal["image", "spectra", "other"]
     start: bytes  # a pattern for its first bytes
-    reader: str = ""  # "module:function" under `readers.spectra`, or Pillow's name for an image
+    reader: str = ""  # "module:function" under `readers.spectra.instruments`, or Pillow's name for an image
     advice: str = ""  # for a format that is not read
     endings: str = ""  # a pattern, where the first bytes alone do not tell
     text: bool = False  # then it may be in UTF-16

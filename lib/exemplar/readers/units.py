@@ -2,6 +2,8 @@
 
 import re
 
+from exemplar.errors import InputError
+
 METRES = {"m": 1.0, "ft": 0.3048}
 DEEPEST_M = 20_000  # beyond the longest well
 UNIT = r"(?:met(?:er|re)s?|m|feet|foot|ft)"
@@ -28,8 +30,14 @@ def unit_named(text: str) -> str:
     return "m" if word.startswith("m") else "ft"
 
 
-def depth_column(name: str) -> str:
-    """The usual spelling of a depth column's name, such as top_ft for top_depth_in_feet. Other names stay."""
+def depth_column(name: str, unit: str = "") -> str:
+    """The usual spelling of a depth column's name, such as top_ft for top_depth_in_feet. Other names stay.
+
+    `unit` is what stands under its heading, in a row of units.
+    """
     if not (depth := DEPTH_COLUMN.fullmatch(name)):
         return name
-    return f"{_ALIASES.get(depth['stem'], depth['stem'])}_{unit_named(depth['unit'] or '')}".rstrip("_")
+    units = {unit_named(depth["unit"] or ""), unit_named(unit)} - {""}
+    if len(units) > 1:
+        raise InputError(f"the column {name} has the unit {unit} under its heading")
+    return "_".join([_ALIASES.get(depth["stem"], depth["stem"]), *units])

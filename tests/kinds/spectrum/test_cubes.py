@@ -29,7 +29,11 @@ def write(path, values, interleave="bil", dtype="<u2", extra="", order=True):
 def test_a_region_is_averaged_however_the_cube_is_stored(bench, tmp_path, monkeypatch, interleave, dtype, order):
     monkeypatch.setattr(envi, "BLOCK_VALUES", 300)
     path = write(tmp_path / "a.odd", VALUES, interleave, dtype, "description = {at 20 °C}", order)
-    [cube] = bench.load(path.with_suffix(".hdr"), region="2,1,8,6")
+    if not order:
+        with pytest.raises(InputError, match="no byte order"):
+            bench.load(path.with_suffix(".hdr"))
+    answer = {} if order else {"byte_order": "big-endian" if dtype[0] == ">" else "little-endian"}
+    [cube] = bench.load(path.with_suffix(".hdr"), region="2,1,8,6", **answer)
     assert list(cube.features["x"]) == sorted(X)
     assert cube.features["y"] == pytest.approx(VALUES[1:6, 2:8].mean(axis=(0, 1))[::-1])
 

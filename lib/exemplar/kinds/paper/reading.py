@@ -7,7 +7,7 @@ import numpy as np
 
 from exemplar.errors import InputError
 from exemplar.kinds.paper.marks import Floats, to_points
-from exemplar.readers.tables import Table, read_table
+from exemplar.readers.tables import Table, read_blocks
 from exemplar.records import Measurement
 
 HEADING = re.compile(
@@ -21,10 +21,14 @@ MOST_MARKS = 50
 
 def read_readings(given: Measurement) -> Iterator[Measurement | InputError]:
     """A measurement with its features for each row. A row may leave its weakest ranks empty."""
-    table = read_table(given.file, given.columns, is_header=lambda names: any(map(HEADING.fullmatch, names)))
+    for table in read_blocks(given.file, given.columns, is_header=lambda names: any(map(HEADING.fullmatch, names))):
+        yield from _readings(table, given)
+
+
+def _readings(table: Table, given: Measurement) -> Iterator[Measurement | InputError]:
     names = _mark_columns(table)
     used = [name for each in names.values() for name in each]
-    values, errors = table.numbers(used)
+    values, errors = table.numbers(used, unit="mm|°|o|deg|degrees?")
     count = len(names["step"])
     steps, angles, strengths = values[:, :count], values[:, count : 2 * count], values[:, 2 * count :]
     errors = _faults(table, names, steps, angles) | errors

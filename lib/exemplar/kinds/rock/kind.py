@@ -11,7 +11,7 @@ from exemplar.kinds.columns import REGION
 from exemplar.kinds.images import ImageKind
 from exemplar.kinds.rock.depths import MEANINGS, with_depth
 from exemplar.options import Option, Settings
-from exemplar.readers.units import METRES
+from exemplar.readers.units import DEPTH_COLUMN, METRES, depth_column
 from exemplar.records import Exhibit, Features, Figure, Flag, Measurement, Progress, References, Trial
 
 
@@ -45,6 +45,7 @@ class Rock(ImageKind):
         "photos/b1.jpg,bag 3,,2455,2460\n"
     )
     meanings = MEANINGS
+    large_columns = DEPTH_COLUMN.pattern
     columns = (
         Option(
             "depth_unit",
@@ -69,6 +70,9 @@ class Rock(ImageKind):
             choices=tuple(METRES),
         ),
     )
+
+    def rename_column(self, name: str, unit: str) -> str:
+        return depth_column(name, unit)
 
     def as_reference(self, measurement: Measurement) -> Measurement:
         return with_depth(measurement)

@@ -11,7 +11,7 @@ from exemplar.kinds.base import Examination, Example, Method
 from exemplar.kinds.columns import REGION
 from exemplar.kinds.images import ImageKind
 from exemplar.kinds.signature.wording import DECISIVE_RATIO, VERBAL_SCALE
-from exemplar.options import Settings
+from exemplar.options import Settings, YesNoColumn
 from exemplar.records import Exhibit, Features, Figure, Flag, Measurement, Preview, Progress, References, Trial
 
 FORGERY = re.compile(r"(skilled[ _])?(forged|forgery|forgeries|forg|fakes?|imitations?)", re.IGNORECASE)
@@ -46,6 +46,15 @@ class Signature(ImageKind):
         "imitation-1.png,A. Writer,imitation 1,no,,\n"
     )
     columns = (REGION,)
+    yes_no_columns = (
+        YesNoColumn(
+            "genuine",
+            "Genuine or a known forgery",
+            ("genuine_yes_no", "genuine_y_n", "is_genuine"),
+            {"genuine": True, "forged": False, "forgery": False},
+            {"genuine": True, "forged": False},
+        ),
+    )
     options = (VERBAL_SCALE, DECISIVE_RATIO)
 
     def as_reference(self, measurement: Measurement) -> Measurement:

@@ -58,14 +58,15 @@ def picture_cube(measurement: Measurement) -> Cube | None:
     """The measurement's cube, unless it is not one."""
     if "header" not in measurement.files:
         return None
-    cube = open_cube(measurement.file, measurement.files["header"])
+    cube = open_cube(measurement)
     return cube if cube.spectra() is None else None
 
 
 def open_scene(cube: Cube, measurement: Measurement) -> Scene:
     dark, gain = correction(measurement, cube.x, cube.shape[1])
     ceiling = _ceiling(cube, measurement)
-    return Scene(cube, (dark * cube.scale).astype(np.float32), (gain / cube.scale).astype(np.float32), ceiling)
+    stored_dark = (dark - cube.offset) / cube.gain
+    return Scene(cube, stored_dark.astype(np.float32), (gain * cube.gain).astype(np.float32), ceiling)
 
 
 def correction(measurement: Measurement, x: Values, samples: int = 1) -> tuple[Values, Values]:

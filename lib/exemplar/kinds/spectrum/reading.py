@@ -7,7 +7,7 @@ import numpy as np
 
 from exemplar.errors import InputError, UnstatedError
 from exemplar.kinds.spectrum.cubes import correction, picture_cube, region_mean
-from exemplar.readers.spectra.curves import QUANTITIES, X_UNITS, ascending, spelled
+from exemplar.readers.spectra.curves import QUANTITIES, X_UNITS, ascending, spelled, with_stated
 from exemplar.readers.spectra.files import read_curves
 from exemplar.records import Features, Measurement
 
@@ -25,7 +25,7 @@ POSSIBLE = {
 
 def read_measurements(given: Measurement) -> Iterator[Measurement | InputError]:
     if cube := picture_cube(given):
-        yield replace(given, columns=_units({**given.columns, **cube.columns}, given))
+        yield replace(given, columns=_units(with_stated(given.columns, cube.columns), given))
         return
     corrections = {}
     for found in read_curves(given):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from exemplar.errors import InputError
-from exemplar.options import Option
+from exemplar.options import Option, YesNoColumn
 from exemplar.records import Extractor, Features, Measurement, Preview
 
 
@@ -20,6 +20,7 @@ class Reads(ABC):
     template: ClassVar[str]  # a small CSV that shows the columns of a reference table
     columns: ClassVar[tuple[Option, ...]] = ()  # columns that change how a file is read, such as dpi and region
     meanings: ClassVar[Mapping[str, str]] = {}  # of other columns that the kind reads, for an import's preview
+    yes_no_columns: ClassVar[tuple[YesNoColumn, ...]] = ()
     large_columns: ClassVar[str] = ""  # a pattern for the columns that run to thousands, where 2.450 may be 2450
 
     @property
@@ -29,7 +30,7 @@ class Reads(ABC):
 
     def rename_column(self, name: str, unit: str) -> str:
         """A heading in a list of files, as this kind knows it. `unit` is the cell under it in a row of units."""
-        return name
+        return next((each.name for each in self.yes_no_columns if name in each.headings), name)
 
     def gather(self, path: Path) -> Mapping[str, Path]:
         """The files that make up one measurement with `path`, by role; "file" is the main one, whichever is given."""

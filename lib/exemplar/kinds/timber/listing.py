@@ -10,8 +10,8 @@ import polars as pl
 
 from exemplar.errors import InputError, UnstatedError
 from exemplar.kinds.timber.taxa import Taxon, latin_name, rank_of
-from exemplar.readers.dates import read_dates
 from exemplar.readers.tables import column_name, read_table
+from exemplar.readers.tables.dates import read_dates
 from exemplar.records import Exhibit, File
 
 MOST_ROWS = 100_000  # the whole CITES checklist has about 40,000

@@ -8,7 +8,8 @@ from exemplar.errors import InputError
 from exemplar.lab.home import Lab
 from exemplar.lab.intake import PART, Paths
 from exemplar.lab.library.importing import make_plan, read_references, target
-from exemplar.readers.tables import find_table
+from exemplar.lab.stated import INSTRUMENT
+from exemplar.readers.tables import find_blocks
 
 SHOWN = 20
 
@@ -34,7 +35,8 @@ def preview_import(
         "specimen": "The physical object measured",
         "file": "The measurement's file",
         "side": "The side measured",
-        "genuine": "Genuine or a known forgery",
+        INSTRUMENT.name: "The instrument that measured it",
+        **{each.name: each.label for each in intake.kind.yes_no_columns},
         PART: "The row or page of the file",
         **{option.name: option.label for option in intake.kind.columns},
         **{option.name: f"{option.label} of the {word}" for option in intake.kind.source_columns},
@@ -48,7 +50,16 @@ def preview_import(
         first["file"] = described.file.name
     for file in dict.fromkeys(intake.tables[:1] + intake.tables[-1:]):
         with suppress(InputError):
-            if table := find_table(file, intake.stated, is_header=lambda names: bool({"label", "file"} & set(names))):
+            if table := next(
+                find_blocks(
+                    file,
+                    intake.stated,
+                    is_header=lambda names: bool({"label", "file"} & set(names)),
+                    rename=intake.kind.rename_column,
+                )
+                or iter(()),
+                None,
+            ):
                 headings |= dict(zip(table.names, table.headers, strict=True))
     values = [heading for name, heading in headings.items() if name not in first and name not in meanings]
     understood = [

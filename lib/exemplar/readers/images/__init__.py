@@ -101,7 +101,8 @@ def own_dpi(measurement: Measurement) -> float | None:
 
 def preview_image(measurement: Measurement, longest: int) -> Preview:
     """The whole page, uncropped, at most `longest` pixels a side."""
-    return preview_levels(load_levels(measurement, colour=True).pixels, longest)
+    picture = load_levels(measurement, colour=True)
+    return replace(preview_levels(picture.pixels, longest), mm_per_px=25.4 / picture.dpi[0] if picture.dpi else None)
 
 
 def preview_levels(levels: NDArray[Any], longest: int) -> Preview:

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exemplar.errors import InputError, UnstatedError
+from exemplar.readers.encodings import ANY, ENCODING, read_text
 from exemplar.readers.formats import WORKBOOK, format_of
-from exemplar.readers.grids import read_text
 from exemplar.readers.logs.curves import Column, Curve, metres, readings
 from exemplar.readers.logs.las import las_columns
 from exemplar.readers.logs.tops import Top, read_tops
 from exemplar.readers.tables import column_name, find_table
-from exemplar.readers.units import UNIT, unit_named
+from exemplar.readers.units import UNIT, depth_column, unit_named
 from exemplar.records import File
 
 __all__ = ["Curve", "Log", "Top", "read_log", "read_tops"]
@@ -103,7 +103,12 @@ def _curve(columns: Sequence[Column], names: Sequence[str]) -> Curve | None:
 
 def _table_columns(file: File) -> list[Column]:
     """As `las_columns`, from a column for each curve. Units follow the names in brackets, or fill the next row."""
-    table = find_table(file, {}, is_header=lambda names: len(names) > 1 and any(map(DEPTH_HEADING.fullmatch, names)))
+    table = find_table(
+        file,
+        {ENCODING: ANY},
+        rename=depth_column,
+        is_header=lambda names: len(names) > 1 and any(map(DEPTH_HEADING.fullmatch, names)),
+    )
     if table is None:
         raise InputError("this is not a LAS file, nor a table with a column of depths", file.name)
     below = [(cell or "").strip("()[]") for cell in table.cells.row(0)]

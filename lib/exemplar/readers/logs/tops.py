@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from exemplar.errors import InputError
-from exemplar.readers.grids import read_grid
 from exemplar.readers.logs.curves import metres, readings
-from exemplar.readers.tables import SUMMARIES, Table, column_name
+from exemplar.readers.tables import Table, column_name
+from exemplar.readers.tables.grids import read_grids
+from exemplar.readers.tables.headings import SUMMARIES
 from exemplar.readers.units import DEEPEST_M, UNIT, unit_named
 from exemplar.records import File
 
@@ -25,7 +26,7 @@ class Top:
 
 def read_tops(file: File, *, unit: str = "") -> list[Top]:
     """A name and a depth a row, shallowest first. Headings are optional; `unit` is used where nothing states one."""
-    grid = read_grid(file)
+    grid = read_grids(file, {})[0]
     if grid.cells.height > MAX_TOPS:
         raise InputError(f"a table of tops may hold at most {MAX_TOPS:,} rows", file.name)
     rows = grid.cells.rows()

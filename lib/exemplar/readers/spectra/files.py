@@ -6,27 +6,20 @@ from dataclasses import replace
 from pkgutil import resolve_name
 
 from exemplar.errors import InputError
-from exemplar.readers.encodings import plain_start, start_of
-from exemplar.readers.spectra.curves import Curve
-from exemplar.readers.spectra.envi import is_header, open_cube
+from exemplar.readers.formats import WORKBOOK, format_of, refusal, start_of
+from exemplar.readers.spectra.curves import Curve, with_stated
+from exemplar.readers.spectra.envi import CUBE_ENDINGS, open_cube
 from exemplar.records import File, Measurement
 
 MOST_BYTES = 500_000_000
-CUBE_ENDINGS = (".bil", ".bip", ".bsq")
-TABLE_WITH_ZEROS = rb"PK\x03\x04|\xd0\xcf|\xff\xfe|\xfe\xff|([ -~\t\r\n]\0){8}|(\0[ -~]){8}"  # a workbook, or UTF-16
-# By how the file starts. Each reader is imported only when its format turns up.
-FORMATS = {
-    "OPUS": (rb"\n\n\xfe\xfe", "opus:read_opus"),
-    "JCAMP-DX": (rb"(?i)(\s|\$\$.*)*+## ?TITLE *=|(?s:.*)## ?JCAMP-?DX *=", "jcamp_dx:read_jcamp"),
-    "SPC": (rb"(?s)(?!PK\x03\x04).[KLM].{0,60}\0", "spc:read_spc"),
-}
+NOT_TEXT = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]|\0{200}")
 
 
 def read_curves(given: Measurement) -> Iterator[tuple[Measurement, Curve] | InputError]:
-    """Each spectrum with its item, part and columns; what a file states outranks what was given. Not for pictures."""
+    """Each spectrum with its item, part and columns. Not for pictures."""
     file = given.file
     if "header" in given.files:
-        curves: Sequence[Curve | InputError] | None = open_cube(file, given.files["header"]).spectra() or []
+        curves: Sequence[Curve | InputError] | None = open_cube(given).spectra() or []
     else:
         curves = _instrument_file(file)
     if curves is None:
@@ -38,37 +31,42 @@ def read_curves(given: Measurement) -> Iterator[tuple[Measurement, Curve] | Inpu
         curves = read_columns(file, given.columns)
     if not curves:
         raise InputError("it holds no single spectrum", file.name)
+    several = sum(not (isinstance(each, Curve) and each.auxiliary) for each in curves) > 1
     for part, curve in enumerate(curves, 1):
         if isinstance(curve, InputError):
             yield curve
-            continue
-        if curve.auxiliary:
-            continue
-        own = replace(given, columns={**given.columns, **curve.columns})
-        if len(curves) > 1:
-            item = f"{given.item}, spectrum {part}" + (f" ({curve.name[:60]})" if curve.name else "")
-            own = replace(own, item=curve.columns.get("specimen") or item, part=part)
-        yield own, curve
+        elif not curve.auxiliary:
+            own = replace(
+                given, columns=with_stated(given.columns, curve.columns), part=part if len(curves) > 1 else None
+            )
+            if several:
+                item = f"{given.item}, spectrum {part}" + (f" ({curve.name[:60]})" if curve.name else "")
+                own = replace(own, item=curve.columns.get("specimen") or item)
+            yield own, curve
 
 
 def _instrument_file(file: File) -> list[Curve] | None:
-    if is_header(file.path):
-        raise InputError("this is an ENVI header; give its data file with it, under the same name", file.name)
-    start = start_of(file.path)
-    for name, (signature, reader) in FORMATS.items():
-        if not re.match(signature, plain_start(start) if name == "JCAMP-DX" else start):
-            continue
-        if file.path.stat().st_size > MOST_BYTES:
-            raise InputError(f"a file of spectra may hold at most {MOST_BYTES // 1_000_000} MB", file.name)
-        read = resolve_name(f"{__package__}.{reader}")
-        try:
-            return list(read(file))
-        except InputError as error:
-            raise InputError(error.cause, file.name) from None
-        except Exception as error:  # On damaged bytes these libraries raise anything, bare Exception included.
-            raise InputError(f"this {name} file is damaged, or of a form that is not read", file.name) from error
-    if file.name.casefold().endswith(CUBE_ENDINGS) or (b"\0" in start and not re.match(TABLE_WITH_ZEROS, start)):
+    """None for text and workbooks."""
+    found, name = format_of(file), file.name.casefold()
+    if found is None:
+        start = start_of(file.path)
+        binary = not start.startswith((b"\xff\xfe", b"\xfe\xff")) and NOT_TEXT.search(start)
+        if name.endswith(CUBE_ENDINGS[:3]) or (binary and name.endswith(CUBE_ENDINGS)):
+            raise InputError("this seems to be the data of an ENVI cube; give its .hdr file with it", file.name)
+        if not binary or (len(NOT_TEXT.findall(start)) < 3 and b"\n" in start):
+            return None
+    elif found is WORKBOOK:
+        return None
+    if found is None or found.holds != "spectra" or not found.reader:
+        raise refusal(file, "a spectrum")
+    if file.path.stat().st_size > MOST_BYTES:
+        raise InputError(f"a file of spectra may hold at most {MOST_BYTES // 1_000_000} MB", file.name)
+    read = resolve_name(f"{__package__}.instruments.{found.reader}")
+    try:
+        return list(read(file))
+    except InputError as error:
+        raise InputError(error.cause, file.name) from None
+    except Exception as error:  # On damaged bytes these libraries raise anything, bare Exception included.
         raise InputError(
-            "this is not OPUS, SPC, JCAMP-DX or a table; if it is an ENVI cube, give its .hdr file with it", file.name
-        )
-    return None
+            f"this seems to be {found.name}, but damaged or of a form that is not read", file.name
+        ) from error

@@ -1,41 +1,47 @@
 """Spectra in tables: a row each under a heading of wavelengths, or a column each beside them, below any preamble."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import polars as pl
 
-from exemplar.errors import InputError
-from exemplar.readers.grids import Grid, chosen_sheet, read_grids
-from exemplar.readers.spectra.curves import FEWEST_BANDS, QUANTITIES, Curve, Values, spelled, stated_units
-from exemplar.readers.tables import THOUSANDS_POINT, Table, column_name, find_table
+from exemplar.errors import InputError, UnstatedError
+from exemplar.numerals import machine_number
+from exemplar.readers.spectra.columns import Choice, choose, is_name
+from exemplar.readers.spectra.curves import FEWEST_BANDS, Curve, Values, ratio, stated_units, with_stated
+from exemplar.readers.spectra.preamble import known_headings, noted_columns
+from exemplar.readers.tables import Table, column_name, find_blocks
+from exemplar.readers.tables.grids import Grid, chosen_sheet, read_grids
+from exemplar.readers.tables.table import THOUSANDS_POINT
 from exemplar.records import File, Measurement
 
 # As `column_name` gives them: 350.5, 350,5, x350, wl_350, 1_003,3, 350_nm, 4000_cm_1.
 BAND = re.compile(
     r"(?:(?:[xra]|w|wl|wn|nm|wave[a-z]*|band)_?)?(\d+(?:_\d{3})?(?:[.,]\d+)*(?:e[-+]?\d+)?)_?(?:nm|cm_?1|1_cm|[uμ]m)?"
 )
-AXIS = re.compile(r"(?:wave_?(?:length|number)|lambda|λ|raman_shift|wellenl|(?:x|wl|wn|wvl|nm|cm_1|1_cm|[uμ]m)(?:_|$))")
-NUMERIC = r"^[-+\u2212]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?$"
-ROW_COLUMNS = {"label": "label", "species": "label", "specimen": "specimen", "x_unit": "x_unit", "quantity": "quantity"}
-GENERIC = re.compile(r"(?:y|value|spectrum|column|col|sample|scan)?_?\d*")
-AUXILIARY = re.compile(
-    r"(?:sd|std|st_?dev|std_dev|standard_deviation|error|uncertainty|sigma|dark|white|reference|background|baseline)"
-    r"(?:_counts)?"
+AXIS = re.compile(
+    r"(?:wave_?(?:length|number)|lambda|λ|raman_shift|wellenl|(?:wave|x|wl|wn|wvl|nm|cm_1|1_cm|[uμ]m)(?:_|$))"
 )
+NUMERIC = r"^[-+\u2212]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?$"
+ROW_COLUMNS = {"species": "label"} | {name: name for name in ("label", "specimen", "x_unit", "quantity", "instrument")}
 
 
 def read_rows(given: Measurement) -> Iterator[tuple[Measurement, Curve] | InputError] | None:
     """Each row with its own columns and its spectrum; None if the spectra do not lie in rows."""
-    table = find_table(given.file, given.columns, is_header=_heads_rows)
-    if table is None:
+    if (blocks := find_blocks(given.file, given.columns, is_header=_heads_rows)) is None:
         return None
+    table = next(blocks)
     names = [name for name in table.names if BAND.fullmatch(name)]
     if len(names) == len(table.names) and _lies_in_columns(table):
         return None
-    return _rows(table, names, given)
+    x = _heading_axis(table, names)
+    # A unit in the headings outranks one stated for the whole import, and a row's own cell outranks both.
+    own = stated_units(table.headers[table.names.index(names[0])], "")
+    shared = Measurement(given.item, given.files, with_stated(given.columns, own))
+    return (row for block in chain([table], blocks) for row in _rows(block, names, x, shared))
 
 
 def _band_text(name: str) -> str:
@@ -47,7 +53,10 @@ def _heads_rows(names: list[str]) -> bool:
     bands = [text for text in map(_band_text, names) if text]
     if len(bands) < FEWEST_BANDS or (AXIS.match(names[0]) and not _band_text(names[0]) and names[0] != "x_unit"):
         return False
-    x = np.array([float(re.sub(r"[.,](?=.*[.,])", "", text).replace(",", ".")) for text in bands])
+    try:
+        x = np.array([machine_number(re.sub(r"[.,](?=.*[.,])", "", text)) for text in bands])
+    except InputError:
+        return False
     if x[0] <= 1 and (np.diff(x) == 1).all():  # numbered, not measured
         return False
     if {"label", "specimen"} & set(names):
@@ -67,67 +76,103 @@ def _runs_one_way(x: Values) -> float:
     return float(max((steps > 0).mean(), (steps < 0).mean())) if len(steps) else 0.0
 
 
-def _rows(table: Table, names: list[str], given: Measurement) -> Iterator[tuple[Measurement, Curve] | InputError]:
+def _heading_axis(table: Table, names: list[str]) -> Values:
     headings = pl.DataFrame({"x": [_band_text(name) for name in names]})
-    heading = table.headers[table.names.index(names[0])]
     axis = Table(table.file, headings, ["the wavelengths"], [1] * len(names), table.stated, table.separator)
     if headings["x"].str.contains(rf",|{THOUSANDS_POINT}").any():  # then the values below may settle the mark
         axis = replace(axis, stated={**table.stated, "decimal_mark": table.decimal_word})
     x = axis.without_thousands(["x"]).numbers(["x"])[0][:, 0]
     if not np.isfinite(x).all():
         raise InputError(f"the heading '{names[int(np.isnan(x).argmax())]}' is not a wavelength", table.file.name)
+    return x
+
+
+def _rows(
+    table: Table, names: list[str], x: Values, given: Measurement
+) -> Iterator[tuple[Measurement, Curve] | InputError]:
     values, errors = table.numbers(names)
-    # A unit in the headings outranks one stated for the whole import, and a row's own cell outranks both.
-    shared = Measurement(given.item, given.files, {**given.columns, **stated_units(heading, "")})
-    for index, row in enumerate(table.rows(shared, skip=names)):
+    for index, row in enumerate(table.rows(given, skip=names)):
+        if isinstance(row, Measurement) and given.columns.get("override") == "yes":
+            row = replace(row, columns=with_stated(given.columns, row.columns))
         yield row if isinstance(row, InputError) else errors.get(index) or (row, Curve(x, values[index]))
 
 
 def read_columns(file: File, stated: Mapping[str, str]) -> list[Curve | InputError]:
-    found = {grid.sheet: (grid, span) for grid in read_grids(file) if (span := _numeric_span(grid))}
+    """A curve for each column of values. Those that are no spectra are marked, so that all keep their numbers."""
+    grids = (grid.whole() for grid in read_grids(file, stated))
+    found = {grid.sheet: (grid, span) for grid in grids if (span := _numeric_span(grid))}
     if not found:
-        raise InputError(
-            "no spectrum was found: it needs a heading row of wavelengths, or a first column of them", file.name
-        )
+        cause = "no spectrum was found: it needs a heading row of wavelengths, or a first column of them"
+        raise InputError(cause, file.name)
     grid, (top, bottom) = chosen_sheet(found, file, stated, "spectra")
-    body = grid.cells[top:bottom]
+    body, before = grid.cells[top:bottom], grid.cells[max(0, top - 200) : top].rows()
     filled = [index for index, cells in enumerate(body.get_columns()) if cells.null_count() < len(cells)]
-    above = [[row[index] or "" for index in filled] for row in grid.cells[max(0, top - 100) : top].iter_rows()]
-    keyed = {key: row for row in above if (key := ROW_COLUMNS.get(column_name(row[0])))}
-    heads = [row for row in above[-3:] if row not in keyed.values() and any(row[1:])]
-    axes = {index for row in heads for index, cell in enumerate(row) if AXIS.match(column_name(cell))} or {0}
-    heads = [row for row in heads if AXIS.match(column_name(row[min(axes)]))] or heads[-1:]
-    headings = [" ".join(filter(None, cells)) for cells in zip(*heads, strict=True)] or [""] * len(filled)
+    above = [[row[index] or "" for index in filled] for row in before]
+    preamble = "\n".join((" " if grid.separator == " " else "\t").join(filter(None, row)) for row in before)
+    # A row that labels every column, and not a line of the preamble such as "Instrument, X".
+    keyed = {
+        key: row for row in above if (key := ROW_COLUMNS.get(column_name(row[0]))) and (key == "label" or all(row[:3]))
+    }
+    headings = _headings([row for row in above[-3:] if row not in keyed.values() and any(row[1:])], len(filled))
+    headings = known_headings(preamble, headings) or headings
+    axes = [index for index, heading in enumerate(headings) if AXIS.match(column_name(heading))] or [0]
     shown = [heading or f"column {index + 1}" for index, heading in zip(filled, headings, strict=True)]
     table = Table(file, body[:, filled], shown, grid.lines[top:bottom], stated, grid.separator)
     _check_commas(table)
     table = table.without_thousands([table.names[index] for index in axes])
-
-    columns = [table.numbers([name]) for name in table.names]
-    for index in sorted(axes):
-        values, errors = columns[index]
-        if errors:
-            raise errors[min(errors)]
-        if _runs_one_way(values[:, 0]) < 0.9:
+    values, faults = zip(*(_column(table, name) for name in table.names), strict=True)
+    if (
+        len(axes) == 1
+        and len(values) > 2
+        and not headings[0]
+        and _counts_rows(values[0])
+        and _runs_one_way(values[1]) == 1
+    ):
+        axes = [1]  # after the number of each pixel
+    for index in axes:
+        if fault := faults[index]:
+            raise fault
+        if _runs_one_way(values[index]) < 0.9:
             raise InputError(f"the wavelengths under {shown[index]} neither rise nor fall", file.name)
-    spectra = [index for index, (values, _) in enumerate(columns) if index not in axes and _is_measured(values[:, 0])]
-    if not spectra and (errors := next((errors for _, errors in columns if errors), {})):
-        raise errors[min(errors)]
-    has_result = any(spelled(headings[index], QUANTITIES) for index in spectra)
+    measured = [
+        n for n, each in enumerate(values) if n not in axes and np.isfinite(each).any() and not _counts_rows(each)
+    ]
+    if len(measured) > 1 and not AXIS.match(column_name(headings[axes[0]])) and _counts_rows(values[axes[0]]):
+        raise InputError("its first column numbers the rows, and no other is headed as wavelengths", file.name)
+    if not measured:
+        raise next(filter(None, faults), InputError("it holds no single spectrum", file.name))
+    try:
+        listed = {index: headings[index] for index in measured}
+        choice = Choice(measured) if "label" in keyed else choose(listed, values, stated, preamble=top > len(keyed))
+    except UnstatedError as doubt:
+        doubt.file = file.name
+        raise
 
-    noted = stated_units(_noted(above, "xunits"), _noted(above, "yunits"))
-    curves: list[Curve | InputError] = []
-    for index in spectra:
-        axis = max((each for each in axes if each < index), default=min(axes))
-        (x, _), (y, errors) = columns[axis], columns[index]
-        own = noted | stated_units(headings[axis], headings[index])
-        if len(spectra) > 1 and "label" not in stated and _is_name(headings[index]):
+    noted, curves, chosen = noted_columns(preamble), list[Curve | InputError](), set(choice.spectra)
+    for index in measured:
+        axis, y = max((each for each in axes if each < index), default=axes[0]), values[index]
+        own = noted | stated_units(headings[axis], "" if choice.reference else headings[index])
+        if choice.reference:
+            y = ratio(y, values[choice.reference], values[choice.dark] if choice.dark else 0)
+        if len(chosen) > 1 and "label" not in stated and is_name(headings[index]):
             own["label"] = headings[index]
         own |= {key: row[index] for key, row in keyed.items() if row[index]}
-        auxiliary = has_result and bool(AUXILIARY.fullmatch(column_name(headings[index])))
-        curve = Curve(x[:, 0], y[:, 0], own, headings[index], auxiliary)
-        curves.append(errors[min(errors)] if errors and not auxiliary else curve)
+        curve = Curve(values[axis], y, own, headings[index], auxiliary=index not in chosen)
+        curves.append(curve if curve.auxiliary else faults[index] or curve)
+    names = (each.columns.get(name, "") for each in curves if isinstance(each, Curve) for name in ("label", "specimen"))
+    grid.decoding.confirm(names, file.name)
     return curves
+
+
+def _headings(rows: list[list[str]], width: int) -> list[str]:
+    """From the last rows above the numbers: the one that names an axis with those under it, or else the last."""
+    first = next((n for n, row in enumerate(rows) if any(AXIS.match(column_name(cell)) for cell in row)), len(rows) - 1)
+    return [" ".join(filter(None, cells)) for cells in zip(*rows[first:], strict=True)] or [""] * width
+
+
+def _column(table: Table, name: str) -> tuple[Values, InputError | None]:
+    values, errors = table.numbers([name])
+    return values[:, 0], errors[min(errors)] if errors else None
 
 
 def _check_commas(table: Table) -> None:
@@ -140,9 +185,8 @@ def _check_commas(table: Table) -> None:
         raise InputError(cause, table.file.name)
 
 
-def _is_measured(values: Values) -> bool:
-    """Not a column of remarks, nor one that numbers the rows."""
-    return bool(np.isfinite(values).any()) and not (values[0] in (0, 1) and (np.diff(values) == 1).all())
+def _counts_rows(values: Values) -> bool:
+    return values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
 def _numeric_span(grid: Grid) -> tuple[int, int] | None:
@@ -152,13 +196,3 @@ def _numeric_span(grid: Grid) -> tuple[int, int] | None:
     numeric = grid.cells.select(first.str.contains(NUMERIC) & (cells.list.len() > 1)).to_numpy()[:, 0]
     starts = np.flatnonzero(numeric[:-2] & numeric[1:-1] & numeric[2:])
     return (int(starts[0]), int(np.flatnonzero(numeric)[-1]) + 1) if len(starts) else None
-
-
-def _noted(preamble: Sequence[Sequence[str]], key: str) -> str:
-    """The value of a line such as "XUNITS 1/CM"."""
-    lines = (re.match(rf"(?i)\W*{key[0]} ?{key[1:]}\W*(.*)", " ".join(row)) for row in preamble)
-    return next((line[1] for line in lines if line), "")
-
-
-def _is_name(heading: str) -> bool:
-    return not spelled(heading, QUANTITIES) and not GENERIC.fullmatch(column_name(heading))

@@ -4,8 +4,7 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Iterable
-
-from dateutil import parser
+from functools import lru_cache
 
 from exemplar.errors import UnstatedError
 
@@ -14,11 +13,11 @@ NUMERIC = re.compile(r"(\d{1,4})[-/.,년年 ]+(\d{1,2})[-/.,월月 ]+(\d{1,4})[.
 EXCEL_EPOCH = datetime.date(1899, 12, 30)
 
 
-def read_dates(cells: Iterable[str], order: str = "") -> dict[str, str | None]:
-    """Each distinct cell's ISO date, or None where it is not a whole date."""
-    readings = {cell: _readings(unicodedata.normalize("NFKC", cell)) for cell in dict.fromkeys(cells)}
-    open_ones = {cell: found for cell, found in readings.items() if "" not in found and found}
-    possible = [each for each in ORDERS if all(each in found for found in open_ones.values())]
+def read_dates(cells: Iterable[str], order: str = "", column: Iterable[str] = ()) -> dict[str, str | None]:
+    """Each distinct cell's ISO date, or None where it is no whole date. Their `column` may show the order."""
+    readings = {cell: _readings(cell) for cell in dict.fromkeys(cells)}
+    open_ones = [_readings(cell) for cell in (*readings, *column) if depends_on_order(cell)]
+    possible = [each for each in ORDERS if all(each in found for found in open_ones)]
     if order.casefold() in possible:
         possible = [order.casefold()]
     dates: dict[str, str | None] = {}
@@ -34,8 +33,14 @@ def read_dates(cells: Iterable[str], order: str = "") -> dict[str, str | None]:
     return dates
 
 
-def _readings(text: str) -> dict[str, datetime.date]:
+def depends_on_order(cell: str) -> bool:
+    return bool(found := _readings(cell)) and "" not in found
+
+
+@lru_cache(maxsize=20_000)  # fifty years of days; a long table repeats them
+def _readings(cell: str) -> dict[str, datetime.date]:
     """The date under each order that allows it; under "" where order does not arise."""
+    text = unicodedata.normalize("NFKC", cell)
     if numbers := NUMERIC.fullmatch(text):
         parts = numbers.groups()
         if len(parts[0]) == 4:
@@ -46,6 +51,8 @@ def _readings(text: str) -> dict[str, datetime.date]:
         return {"": EXCEL_EPOCH + datetime.timedelta(days=int(float(text)))}
     if not re.search(r"[^\W\d_]{3}|^\d{8}$", text):
         return {}
+    from dateutil import parser
+
     try:
         # Two unlike defaults reveal a missing day, month or year.
         first, second = (

@@ -29,5 +29,7 @@ def read_opus(file: File) -> list[Curve]:
             block, quantity = getattr(opus, key), quantities.get(key.partition("_")[0])
             if quantity and block.params.dxu in X_UNITS:
                 columns = {"x_unit": X_UNITS[block.params.dxu], "quantity": quantity}
+                instrument = " ".join(str(opus.params[key]) for key in ("ins", "srn") if key in opus.params.keys())  # noqa: SIM118
+                columns |= {"instrument": instrument} if instrument else {}
                 return [Curve(block.x, y, columns) for y in np.atleast_2d(block.y).astype(float)]
     raise InputError("this OPUS file holds no whole spectrum of a sample; it may be cut short, or only a background")
