@@ -2,12 +2,10 @@
 
 python benchmarks/spectrum.py speed              # the default against a grid-searched SVC; simulated spectra
 python benchmarks/spectrum.py memory FOLDER      # writes, reads and removes a simulated 2 GB cube there
-python benchmarks/spectrum.py task TASK          # every method on a scoring task
-python benchmarks/spectrum.py data FOLDER        # poplar on two instruments, seal inks, shuffled labels
+python benchmarks/spectrum.py data FOLDER        # poplar on two instruments, seal inks, shuffled labels, compare
 """
 
 import argparse
-import csv
 import resource
 import tempfile
 import time
@@ -15,19 +13,23 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from promises import rates
 
 from exemplar.errors import InputError
-from exemplar.kinds.base import Examination
+from exemplar.evidence.engine import Answer, Engine, engine_for
+from exemplar.evidence.validation import cross_validate
 from exemplar.kinds.spectrum.example import simulate
 from exemplar.kinds.spectrum.kind import Spectrum
+from exemplar.kinds.tasks.examining import Examination
+from exemplar.lab.measuring import content_of
 from exemplar.options import settle
 from exemplar.records import File, Finding, HeldReferences, Measurement, quiet
 
 KIND = Spectrum()
 UNITS = {"x_unit": "nm", "quantity": "reflectance"}
-HEADINGS = "top1  right_match  wrong_match  unknown_match"
 
 
 def load(path: Path, **columns: str) -> list[Measurement]:
@@ -36,32 +38,24 @@ def load(path: Path, **columns: str) -> list[Measurement]:
     for number, each in enumerate(KIND.read(Measurement(path.name, files, columns)), 1):
         if isinstance(each, InputError):
             raise each
-        features = each.features or KIND.describe(each)
-        measurements.append(replace(each, features=features, id=number, content=features["y"].tobytes().hex()))
-    return measurements
+        each = replace(each, features=each.features or KIND.describe(each), id=number)
+        measurements.append(replace(each, content=content_of(KIND, each)))
+    return list({each.content: each for each in measurements}.values())
+
+
+def engine(name: str) -> Engine[Any, Any]:
+    return engine_for(KIND, KIND.method(name), settle(KIND.method(name).options, {}))
 
 
 def examine(name: str, references: Sequence[Measurement], questioned: Sequence[Measurement]) -> Examination:
-    method, held = KIND.method(name), HeldReferences(references)
-    settings = settle(method.options, {})
-    model = method.fit(held, settings, quiet)
-    findings = [each for each in method.examine(model, questioned, held, settings) if isinstance(each, Finding)]
-    return Examination(name, model, settings, held, questioned, findings)
-
-
-def figures(findings: Sequence[Finding], truth: Sequence[str]) -> str:
-    """An empty truth is an item of no known source."""
-    known = np.array(truth) != ""
-    right = np.array([each.candidates[0].label == label for each, label in zip(findings, truth, strict=True)])
-    match = np.array([each.verdict == "match" for each in findings])
-    shares = right[known], (match & right)[known], match & ~right, match[~known]
-    return "  ".join(f"{each.mean():<11.3f}" if len(each) else f"{'-':<11}" for each in shares)
+    own, held = engine(name), HeldReferences(references)
+    answers = own.examine(own.fit(references, quiet), "identify", list(map(KIND.blind, questioned)), held, quiet)
+    return Examination(name, own.settings, held, [each for each in answers if isinstance(each, Answer)])
 
 
 def validate(name: str, references: Sequence[Measurement]) -> str:
-    method = KIND.method(name)
-    split, trials = KIND.trials(method, HeldReferences(references), settle(method.options, {}), quiet)
-    return f"{figures([each.finding for each in trials], [each.truth or '' for each in trials])}  by {split}"
+    split, trials = cross_validate(engine(name), references, quiet)
+    return f"{rates([each.finding for each in trials], [each.truth or '' for each in trials])}  by {split}"
 
 
 def simulated(sources: int, each: int, x: np.typing.NDArray[np.float64]) -> list[Measurement]:
@@ -114,15 +108,6 @@ def memory(folder: Path) -> None:
             )
 
 
-def task(folder: Path, methods: Sequence[str]) -> None:
-    with (folder / "truth.csv").open(newline="") as stream:
-        truth = [row["truth"] for row in csv.DictReader(stream)]
-    references, questioned = load(folder / "reference.csv"), load(folder / "questioned.csv")
-    print(f"{'':14}{HEADINGS}")
-    for name in methods:
-        print(f"{name:14}{figures(examine(name, references, questioned).findings, truth)}")
-
-
 def three_references(name: str, spectra: Sequence[Measurement]) -> str:
     """The first three spectra of each source are its references, and each fifth of the sources is unknown in turn."""
     labels = sorted({each.label for each in spectra})
@@ -134,31 +119,65 @@ def three_references(name: str, spectra: Sequence[Measurement]) -> str:
         questioned = [each for each in spectra if each.id not in {own.id for own in references}]
         findings += examine(name, references, questioned).findings
         truth += [each.label if each.label in known else "" for each in questioned]
-    return figures(findings, truth)
+    return rates(findings, truth)
+
+
+def second_instrument(name: str, asd: Sequence[Measurement], phazir: Sequence[Measurement]) -> str:
+    """Ten pieces, drawn at random twenty times, are among the references on both instruments."""
+    findings, truth, rng = list[Finding](), list[str](), np.random.default_rng(0)
+    for _ in range(20):
+        both = rng.permutation(sorted({each.specimen for each in asd}))[:10]
+        others = [each for each in phazir if each.specimen not in both]
+        findings += examine(name, [*asd, *(each for each in phazir if each.specimen in both)], others).findings
+        truth += [each.label for each in others]
+    return f"{rates(findings, truth)}  one species {np.mean([len(each.shortlist) == 1 for each in findings]):.3f}"
+
+
+def comparisons(spectra: Sequence[Measurement]) -> None:
+    """Pairs of one source and of two: three readings of each, or one of each with a collection for the scale."""
+    sources = [[each for each in spectra if each.label == label] for label in sorted({each.label for each in spectra})]
+    collection, rng = HeldReferences([each for own in sources for each in own[:3]]), np.random.default_rng(0)
+    counts = {
+        name: Counter[str]() for name in ("replicates, one", "replicates, two", "collection, one", "collection, two")
+    }
+    for _ in range(300):
+        first, second = (sources[each] for each in rng.permutation(len(sources))[:2])
+        a, b = ([own[each] for each in rng.permutation(len(own))] for own in (first, second))
+        for name, others in (("one", a[3:6]), ("two", b[:3])):
+            named = [
+                replace(each, columns={**each.columns, "specimen": str(n // 3)})
+                for n, each in enumerate(a[:3] + others)
+            ]
+            counts[f"replicates, {name}"][KIND.compare(named).verdict] += 1
+        a, b = ([own[3 + each] for each in rng.permutation(len(own) - 3)] for own in (first, second))
+        for name, other in (("one", a[1]), ("two", b[0])):
+            counts[f"collection, {name}"][KIND.compare([a[0], other], collection).verdict] += 1
+    for name, found in counts.items():
+        print(
+            f"compare by {name} source:", "  ".join(f"{verdict} {n / 300:.3f}" for verdict, n in sorted(found.items()))
+        )
 
 
 def data(folder: Path, methods: Sequence[str]) -> None:
     asd, phazir = (
         load(folder / f"poplar-{name}.csv", x_unit="nm", quantity="absorbance") for name in ("asd", "phazir")
     )
-    asd = list({each.content: each for each in asd}.values())
     inks = load(folder / "seal-ink-ftir.csv", x_unit="cm-1", quantity="absorbance")
     labels = np.random.default_rng(0).permutation([each.label for each in inks])
     shuffled = [replace(each, columns={**each.columns, "label": str(x)}) for each, x in zip(inks, labels, strict=True)]
-    print(f"Naming the commonest ink every time gives {max(Counter(labels).values()) / len(labels):.3f}")
-    print(f"{'':40}{HEADINGS}")
     for name in methods:
         for title, references in (("poplar ASD", asd), ("seal inks", inks), ("inks, shuffled labels", shuffled)):
             print(f"{name:14}{title:26}{validate(name, references)}")
         print(f"{name:14}{'inks, three references':26}{three_references(name, inks)}")
         findings = examine(name, asd, phazir).findings
-        verdicts = dict(Counter(each.verdict for each in findings))
-        print(f"{name:14}{'Phazir against ASD':26}{figures(findings, [each.label for each in phazir])}  {verdicts}")
+        print(f"{name:14}{'Phazir against ASD':26}{rates(findings, [each.label for each in phazir])}")
+        print(f"{name:14}{'ten pieces on both':26}{second_instrument(name, asd, phazir)}")
+    comparisons(inks)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("check", choices=("speed", "memory", "task", "data"))
+    parser.add_argument("check", choices=("speed", "memory", "data"))
     parser.add_argument("folder", type=Path, nargs="?", default=Path())
     parser.add_argument("--method", action="append", choices=list(KIND.methods))
     options = parser.parse_args()
@@ -167,7 +186,7 @@ def main() -> None:
     elif options.check == "memory":
         memory(options.folder)
     else:
-        {"task": task, "data": data}[options.check](options.folder, options.method or list(KIND.methods))
+        data(options.folder, options.method or list(KIND.methods))
 
 
 if __name__ == "__main__":

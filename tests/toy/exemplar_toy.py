@@ -12,7 +12,7 @@ from exemplar.kinds.base import Example, Kind
 from exemplar.options import Option
 from exemplar.records import Exhibit
 
-MINTS = {"North": 5, "South": 7, "West": 9, "East": 11, "Hill": 13, "Port": 15, "Vale": 17}
+MINTS = {"North": 5, "South": 7, "West": 9, "Hill": 3, "Port": 1, "Vale": 40, "Moor": 50}
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,6 @@ class Coin(Kind):
         for mint, mass in MINTS.items():
             (folder / "mints" / mint).mkdir(parents=True)
             for number in range(3):
-                (folder / "mints" / mint / f"{number}.coin").write_text(str(mass + number / 20))
+                (folder / "mints" / mint / f"{number}.coin").write_text(str(mass + number * (1 + mass % 3 / 5) / 20))
         (folder / "found.coin").write_text("7.05")
         return Example(folder / "mints", {"A simulated coin of the South mint": folder / "found.coin"})

@@ -21,8 +21,8 @@ UNSCALED = (
 
 @dataclass(frozen=True)
 class Scale:
-    alike: float = -np.inf  # the greatest distance of a match
-    different: float = np.inf  # a greater distance excludes
+    alike: float = -np.inf  # the greatest mean distance of a match
+    different: float = np.inf  # objects differ if even their closest readings are farther apart
     alike_means: str = ""  # each completes "They ..."
     different_means: str = ""
     basis: str = UNSCALED
@@ -49,14 +49,14 @@ def collection_scale(distances: Floats, training: Training) -> Scale:
 
 
 def replicate_scale(distances: Floats, objects: Indices) -> Scale:
-    """From the distances between readings of one object. Objects are alike if they mix as well as those do."""
+    """From the distances between readings of one object. benchmarks/spectrum.py measures how often it errs."""
     rows, others = np.nonzero((objects[:, None] == objects) & ~np.eye(len(objects), dtype=bool))
     if (count := len(np.unique(rows))) < FEWEST_SPECIMENS or np.bincount(objects).min() < 2:
         return Scale()
     within = distances[rows, others]
     return Scale(
-        float(np.median(within)),
-        upper_limit(within, rows, RATES.lead),
+        float(np.min(np.bincount(objects[rows], within) / np.bincount(objects[rows]))),
+        float(within.max()),
         "differ no more than readings of one of them do",
         "differ more than readings of one of them do",
         f"The scale was set on {count} replicate readings. Those show how well the objects can be told apart, but not "
@@ -75,11 +75,12 @@ def comparison(
     """`objects`, `distances` and `instruments` are of the pages that have features."""
     pairs, mixed = dict[tuple[int, int], Verdict](), False
     for pair in combinations(range(len(names)), 2):
-        distance = distances[np.ix_(*(objects == each for each in pair))].mean()
+        between = distances[np.ix_(*(objects == each for each in pair))]
         same_instrument = len(set(np.take(instruments, np.flatnonzero(np.isin(objects, pair))))) == 1
-        mixed |= distance > scale.different and not same_instrument
-        differs = distance > scale.different and same_instrument
-        pairs[pair] = "no match" if differs else "match" if distance <= scale.alike else "inconclusive"
+        if between.min() > scale.different:
+            pairs[pair], mixed = ("no match", mixed) if same_instrument else ("inconclusive", True)
+        else:
+            pairs[pair] = "match" if between.mean() <= scale.alike else "inconclusive"
     apart = [f"{names[a]} and {names[b]}" for (a, b), verdict in pairs.items() if verdict == "no match"]
     verdict: Verdict = "inconclusive"
     tone: Tone = "open"

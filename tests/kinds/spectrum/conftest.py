@@ -1,15 +1,21 @@
+import hashlib
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from exemplar.errors import InputError
-from exemplar.kinds.base import Examination
+from exemplar.evidence.engine import engine_for
 from exemplar.kinds.spectrum.example import WAVELENGTHS, simulate
 from exemplar.kinds.spectrum.kind import Spectrum
+from exemplar.kinds.tasks.examining import Examination
 from exemplar.learning.storage import load_model, save_model
 from exemplar.options import settle
 from exemplar.records import File, HeldReferences, Measurement, quiet
+
+
+def digest(y):
+    return hashlib.sha256(y.tobytes()).hexdigest()
 
 
 class Bench:
@@ -30,12 +36,13 @@ class Bench:
         for each in self.kind.read(Measurement(path.name, self.files(path) | (files or {}), columns)):
             if isinstance(each, InputError):
                 raise each
-            measurements.append(replace(each, features=each.features or self.kind.describe(each)))
+            features = each.features or self.kind.describe(each)
+            measurements.append(replace(each, features=features, content=digest(features["y"]), id=len(measurements)))
         return measurements
 
     def spectrum(self, y, x=WAVELENGTHS, number=0, **columns):
         columns = {"x_unit": "nm", "quantity": "reflectance"} | columns
-        return Measurement(f"item {number}", columns=columns, features={"x": x, "y": y}, id=number)
+        return Measurement(f"item {number}", columns=columns, features={"x": x, "y": y}, id=number, content=digest(y))
 
     def simulated(self, counts, seed=0):
         rng = np.random.default_rng(seed)
@@ -43,11 +50,14 @@ class Bench:
         return [self.spectrum(y, number=number, label=label) for number, (label, y) in enumerate(rows, 1)]
 
     def examine(self, references, questioned, name="discriminant", **given):
-        method, held = self.kind.method(name), HeldReferences(references)
-        settings = settle(method.options, given)
-        save_model(method.fit(held, settings, quiet), self.folder / "model")
-        model = load_model(self.folder / "model")
-        return Examination(name, model, settings, held, questioned, method.examine(model, questioned, held, settings))
+        method = self.kind.method(name)
+        engine = engine_for(self.kind, method, settle(method.options, given))
+        save_model(engine.fit(references, quiet), self.folder / "model")
+        self.fitted, held = load_model(self.folder / "model"), HeldReferences(references)
+        blind = [self.kind.blind(each) for each in questioned]
+        answers = engine.examine(self.fitted, "identify", blind, held, quiet)
+        self.refused = [each for each in answers if isinstance(each, InputError)]
+        return Examination(name, engine.settings, held, [each for each in answers if each not in self.refused])
 
 
 @pytest.fixture

@@ -97,9 +97,11 @@ def test_the_example_and_the_map_of_its_cube(bench, tmp_path):
     assert [each.verdict for each in examination.findings[:2]] == ["match", "no match"]
 
     model, cube = examination.model, questioned[2]
-    sources, close, side = classify_patches(bench.kind.method("discriminant"), model, picture_cube(cube), cube)
-    assert model["labels"][sources[32 // side, 60 // side]] == "Simulated rosewood"
-    assert model["labels"][sources[-1, 0]] == "Simulated wenge"
+    sources, close, side = classify_patches(
+        bench.kind.method("discriminant"), model, bench.fitted.limits[""].far, picture_cube(cube), cube
+    )
+    assert model.labels[sources[32 // side, 60 // side]] == "Simulated rosewood"
+    assert model.labels[sources[-1, 0]] == "Simulated wenge"
     assert close[-1, 0]
     assert sources[9 // side, 13 // side] == UNREAD
     assert "Simulated rosewood, 1" in bench.kind.exhibits(examination, 2)[1].caption

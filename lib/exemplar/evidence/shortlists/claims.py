@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import compress
 
 from exemplar.evidence.engine import Subject
 from exemplar.evidence.shortlists.judging import Weighing
@@ -19,6 +20,7 @@ def verification(
     word, plural, shortlist = subject.source_word, subject.source_plural, set(found.shortlist)
     named = [claim] if claim in sources else [label for label in sources if _folded(label) == _folded(claim)]
     claimed = set(named or subject.members(claim, sources))
+    possible = shortlist | set(compress(weighing.sources.labels, weighing.spared))
     checks = found.checks
     verdict: Verdict = "inconclusive"
     if not claimed:
@@ -28,12 +30,12 @@ def verification(
     elif weighing.is_near and shortlist and shortlist <= claimed:
         verdict, headline, reason = "match", f"The claim of {claim} is supported", ""
     # A group has members that were never sampled, so only a close fit elsewhere excludes it.
-    elif not shortlist & claimed and (named or weighing.is_near):
+    elif not possible & claimed and (named or weighing.is_near):
         verdict, headline = "no match", f"It is not from {claim}"
         reason = f"The references of {listed(sorted(claimed))} exclude it."
     else:
         headline, reason = f"The claim of {claim} is neither supported nor excluded", ""
-        if not shortlist & claimed:
+        if not possible & claimed:
             reason = f"It is from none of the sampled {plural} of {claim}, but may be from a {word} that is absent."
     details = {"label": named[0] if named else claim, "claimed_sources": sorted(claimed), **found.details}
     said = joined(reason, found.reason)

@@ -78,7 +78,7 @@ def _words(weighing: Weighing, subject: Subject, needs: tuple[str, ...]) -> tupl
     first, shortlist = names[weighing.scores.best], [names[place] for place in weighing.shortlist]
     others = len(names) - len(shortlist)
     excluded = f"The other {word} is excluded." if others == 1 else f"The other {others:,} {plural} are excluded."
-    excluded = excluded if others else ""
+    excluded = excluded if others and weighing.spared.sum() == weighing.spared[weighing.shortlist].sum() else ""
     absent = "" if weighing.is_near else f"It may also be from a {word} that the collection lacks."
     undecided = f"No {word} can be named or excluded"
     if others:

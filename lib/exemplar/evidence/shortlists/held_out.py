@@ -53,8 +53,8 @@ def present(held_out: Sequence[HeldOut], training: Training) -> Present:
 
 def absent(held_out: Sequence[HeldOut], training: Training, sources: Sources) -> Absent:
     kept = [each for each in held_out if each.truth is None]
-    kept = [each for each in kept if not any(check.bars_match for check in each.scores.checks)]
-    return Absent(np.array([each.scores.fit for each in kept]), sources.families[training.y[[e.row for e in kept]]])
+    fits = [-np.inf if any(check.bars_match for check in each.scores.checks) else each.scores.fit for each in kept]
+    return Absent(np.array(fits), sources.families[training.y[[e.row for e in kept]]])
 
 
 def _spared(each: HeldOut) -> bool:

@@ -65,6 +65,15 @@ class Weighing:
         kept = np.flatnonzero(self._judged[1])
         return list(kept[np.argsort(-self.scores.ranking[kept], kind="stable")].tolist())
 
+    @cached_property
+    def spared(self) -> np.ndarray:
+        """The sources that some check keeps from being excluded. Beside a match they are not on the shortlist."""
+        spared = np.zeros(len(self.sources.labels), bool)
+        for check in self.scores.checks:
+            if check.bars_exclusion:
+                spared |= np.isin(self.sources.labels, check.sources) if check.sources else self._possible
+        return spared
+
     @property
     def deciding_checks(self) -> list[Check]:
         barring = (check for check in self.scores.checks if check.bars_match or check.bars_exclusion)
@@ -73,15 +82,9 @@ class Weighing:
     @cached_property
     def _judged(self) -> tuple[Ground, np.ndarray]:
         ground, kept = self._by_scores()
-        settled = ground in ("match", "one family")
-        for check in self.scores.checks:
-            if check.bars_exclusion and not settled:
-                spared = np.isin(self.sources.labels, check.sources) if check.sources else self._possible
-                if check.bars_match or (spared & ~kept).any():
-                    ground, kept = "check", kept | spared
-            elif check.bars_match and ground == "not near":
-                ground = "check"
-        return ground, kept
+        barred = [check for check in self.scores.checks if check.bars_match]
+        objects = (self.spared & ~kept).any() or any(check.bars_exclusion or ground == "not near" for check in barred)
+        return ("check", kept | self.spared) if objects and ground not in ("match", "one family") else (ground, kept)
 
     @property
     def _possible(self) -> np.ndarray:

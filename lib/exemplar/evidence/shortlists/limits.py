@@ -78,7 +78,8 @@ def upper_limit(values: Floats, units: Indices, rate: float) -> float:
     allowed = rate * (count + 1) - 1  # the new unit may lie above them all
     if allowed >= 0:
         return float(values[np.searchsorted(above, allowed + 1e-9) - 1])
-    anchor = min(int(np.searchsorted(above, TAIL * count)), int((values > -np.inf).sum()) - 1)
+    tied = np.isclose(values, values[0]).sum()  # equal values show nothing of the tail
+    anchor = min(max(int(np.searchsorted(above, TAIL * count)), tied), int((values > -np.inf).sum()) - 1)
     if anchor < 1 or values[0] == np.inf:
         return float(values[0])
     tail, excess = above[anchor], float(weights[:anchor] @ (values[:anchor] - values[anchor]))

@@ -17,7 +17,7 @@ from exemplar.kinds.spectrum.methods.outlines import Outlines
 from exemplar.kinds.spectrum.methods.treatment import Recipe, treat
 from exemplar.options import Option, Settings
 from exemplar.readers.spectra.curves import Values
-from exemplar.records import Measurement, Progress, quiet
+from exemplar.records import Exhibit, Measurement, Progress, References, quiet
 
 EXCLUDE = Option("exclude", "Excluded bands", help="Ranges to leave out, in the collection's unit: 350-400, 1900-1950.")
 MOST_INNER = 3000  # references in a method's own cross-validation
@@ -146,6 +146,11 @@ class SpectrumMethod(Identifier[Model[Classifier]]):
                     checks = (*shared, OTHER_OUTLINE) if unlikeness[at] > model.outlines.limit else shared
                     scores[row] = Scores(ranking[at], closeness[at], checks)
         return scores
+
+    def study(self, references: References, settings: Settings, progress: Progress) -> list[Exhibit]:
+        from exemplar.kinds.spectrum.exhibits.study import study
+
+        return study(self, references, settings, progress)
 
     def compare(self, model: Model[Classifier], spectra: Values) -> tuple[Values, Values]:
         """As `rank`, from spectra on the model's bands."""
