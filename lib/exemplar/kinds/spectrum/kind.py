@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -12,6 +13,7 @@ from exemplar.kinds.base import Example, Kind
 from exemplar.kinds.columns import REGION
 from exemplar.kinds.tasks.comparing import ComparesByCollection
 from exemplar.kinds.tasks.examining import Examination
+from exemplar.kinds.timber.subject import Timbers
 from exemplar.options import Option, Settings
 from exemplar.readers.spectra.curves import QUANTITIES, X_UNITS
 from exemplar.records import Exhibit, Features, Finding, Flag, Measurement, Preview, References, Task
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from exemplar.evidence.training import Fingerprint
 
 
-class Spectrum(Kind, ComparesByCollection):
+class Spectrum(Kind, Timbers, ComparesByCollection):
     title = "Spectra"
     summary = "Tell a wood species, a paper or an ink from its spectrum or a hyperspectral cube."
     accepts = (
@@ -124,7 +126,7 @@ class Spectrum(Kind, ComparesByCollection):
     def interpret(self, answers: Sequence[Answer], references: References, settings: Settings) -> Sequence[Finding]:
         from exemplar.kinds.spectrum.findings import described
 
-        return [described(each) for each in answers]
+        return super().interpret([replace(each, finding=described(each)) for each in answers], references, settings)
 
     def exhibits(self, examination: Examination, index: int) -> list[Exhibit]:
         from exemplar.kinds.spectrum.exhibits.finding import finding_exhibits

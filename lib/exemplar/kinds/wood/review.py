@@ -1,32 +1,33 @@
-"""Doubts about a wood collection: blank images, near-duplicates and likely mislabels."""
+"""Doubts about a wood collection that the engine cannot raise: blank images, and fields that overlap."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from exemplar.evidence.training import Fingerprints, copy_numbers
+from exemplar.kinds.fingerprints import fingerprint_of
 from exemplar.kinds.pictures import side_by_side
 from exemplar.kinds.wood.duplicates import near_duplicates
 from exemplar.kinds.wood.exhibits.finding import picture
-from exemplar.kinds.wood.methods.base import is_blank
-from exemplar.kinds.wood.methods.classifier import pooled
-from exemplar.kinds.wood.methods.frozen import Rehearsal, rehearse
+from exemplar.kinds.wood.methods.scale import own_views
+from exemplar.kinds.wood.reading import is_blank
 from exemplar.records import Exhibit, Flag, Measurement
 
 PAIRS_SHOWN = 6
-UNLIKELY = 0.05  # the probability of its own label, below which an image that fits another species is doubted
 
 
 def review(measurements: Sequence[Measurement]) -> tuple[list[Flag], list[Exhibit]]:
-    blank = [each for each in measurements if is_blank(each)]
-    flags = [Flag(f"{each.item} is blank.", (each.id,), retire=True) for each in blank]
-    measurements = [each for each in measurements if not is_blank(each)]
-    if len(measurements) < 2:
+    flags = [Flag(f"{each.item} is blank.", (each.id,), retire=True) for each in measurements if is_blank(each)]
+    copies = copy_numbers(measurements, Fingerprints.of([fingerprint_of(each) for each in measurements]))
+    distinct = [measurements[row] for row in np.unique(copies, return_index=True)[1].tolist()]
+    distinct = [each for each in distinct if not is_blank(each)]
+    if len(distinct) < 2:
         return flags, []
-    rehearsal = rehearse(measurements)
-    originals = {later: earlier for earlier, later in reversed(near_duplicates(measurements, pooled(rehearsal.views)))}
+    features = np.array([each.features["views"][own_views(each)].mean(axis=0, dtype=np.float32) for each in distinct])
+    originals = {later: earlier for earlier, later in reversed(near_duplicates(distinct, features))}
     exhibits: list[Exhibit] = []
     for later, earlier in sorted(originals.items()):
-        pair = first, copy = measurements[earlier], measurements[later]
+        pair = first, copy = distinct[earlier], distinct[later]
         reason = f"{copy.item} shows much the same field of view as {first.item}"
         if first.label == copy.label:
             flags.append(Flag(f"{reason}. A repeat adds nothing, and can flatter a validation.", (copy.id,), True))
@@ -35,21 +36,4 @@ def review(measurements: Sequence[Measurement]) -> tuple[list[Flag], list[Exhibi
         if len(exhibits) < PAIRS_SHOWN:
             both = side_by_side([picture(each) for each in pair], [f"{each.label}\n{each.item}" for each in pair])
             exhibits.append(Exhibit(f"Near-duplicate: {copy.item}", both, f"{reason}."))
-    return flags + _mislabels(measurements, rehearsal), exhibits
-
-
-def _mislabels(measurements: Sequence[Measurement], rehearsal: Rehearsal) -> list[Flag]:
-    scores, calibration = rehearsal.scores, rehearsal.calibration
-    probabilities = calibration.probabilities(scores.ranking)
-    if probabilities is None or calibration.close is None:
-        return []
-    flags = []
-    for row, (each, own, best, fit) in enumerate(
-        zip(measurements, rehearsal.classes, scores.best, scores.fit, strict=True)
-    ):
-        tested = np.isfinite(scores.ranking[row, own])
-        if tested and best != own and probabilities[row, own] < UNLIKELY and fit >= calibration.close:
-            other = rehearsal.labels[best]
-            reason = f"{each.item} is labelled {each.label}, but with its specimen held out it fits {other} far better."
-            flags.append(Flag(reason, (each.id,), edits={each.id: {"label": other}}))
-    return flags
+    return flags, exhibits

@@ -10,16 +10,19 @@ from exemplar.kinds.base import Example
 from exemplar.kinds.wood.example.simulate import Anatomy, section
 from exemplar.records import SEED
 
-UM_PER_PX, TREES, IMAGES = 6, 4, 2
-# By genus and epithet. The two of Fasciata are nearly alike.
+UM_PER_PX, TREES, IMAGES = 6, 3, 2
+# By genus and epithet.
 SPECIES = {
     ("Annulata", "major"): Anatomy(260, 22, 330, 30, 0, 1),
     ("Annulata", "densa"): Anatomy(150, 70, 120, 12, 0, 1),
     ("Fasciata", "prima"): Anatomy(170, 6, 110, 14, 210, 0),
-    ("Fasciata", "secunda"): Anatomy(165, 6, 114, 14, 215, 0),
+    ("Fasciata", "secunda"): Anatomy(110, 14, 110, 14, 120, 0),
     ("Diffusa", "minuta"): Anatomy(55, 110, 200, 20, 0, 0),
     ("Diffusa", "radiata"): Anatomy(95, 25, 420, 90, 0, 0),
+    ("Sparsa", "grandis"): Anatomy(300, 3, 70, 10, 0, 0, fibre=26),
+    ("Sparsa", "zonata"): Anatomy(70, 8, 500, 45, 420, 0, fibre=30),
 }
+RELATIVE = Anatomy(135, 9, 110, 14, 155, 0)  # between the two of Fasciata
 STRANGER = Anatomy(30, 0, 260, 8, 0, 0, fibre=42)  # like a softwood
 
 
@@ -43,10 +46,8 @@ def write_example(folder: Path) -> Example:
     for number, ((genus, epithet), anatomy) in enumerate(SPECIES.items()):
         source = {
             "label": f"{genus} {epithet} (simulated)",
-            "genus": genus,
             "family": "Fasciataceae" if genus == "Fasciata" else "Porosaceae",
             "trade_name": "Simulated bandwood" if genus == "Fasciata" else "",
-            "cites": "Simulated entry: treat as listed" if epithet == "prima" else "",
         }
         for tree in range(TREES):
             references += [
@@ -57,9 +58,7 @@ def write_example(folder: Path) -> Example:
         write("references", references),
         {
             "Three simulated sections of a plank of Annulata major": write("plank", [plank] * 3),
-            "A simulated veneer of Fasciata prima, which has a close relative": write(
-                "veneer", [(SPECIES["Fasciata", "prima"].of_a_tree(rng), {})]
-            ),
+            "A simulated veneer of a Fasciata that is not in the collection": write("veneer", [(RELATIVE, {})]),
             "A simulated timber that is not in the collection": write("stranger", [(STRANGER, {})]),
         },
     )

@@ -1,21 +1,29 @@
 """Charts of a wood model."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import NamedTuple
 
 import altair as alt
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from exemplar.kinds.charts import NEUTRAL, QUESTIONED, REFERENCE
-from exemplar.learning.calibration import Calibration
+from exemplar.kinds.charts import QUESTIONED, REFERENCE
 from exemplar.records import Exhibit
 
+# Kilic (2025), tables 3 and 4: model, altered copies, minutes, precision, recall, F1 and accuracy.
+PUBLISHED = (
+    ("DeiT", False, 12.32, 0.9538, 0.9315, 0.9208, 0.9315),
+    ("ViT", False, 12.30, 0.9610, 0.9464, 0.9401, 0.9464),
+    ("BEiT", False, 13.55, 0.9536, 0.9345, 0.9206, 0.9345),
+    ("Swin", False, 4.53, 0.9603, 0.9435, 0.9330, 0.9435),
+    ("DeiT", True, 19.44, 0.9911, 0.9851, 0.9820, 0.9851),
+    ("ViT", True, 19.24, 0.9955, 0.9940, 0.9939, 0.9940),
+    ("BEiT", True, 21.04, 0.9779, 0.9643, 0.9607, 0.9643),
+    ("Swin", True, 10.06, 0.9913, 0.9821, 0.9790, 0.9821),
+)
 LEGEND = alt.Legend(title=None, orient="top", labelLimit=300)
 
 
-def loss_curve(history: Sequence[Mapping[str, float]], right: int, tested: int) -> Exhibit:
+def loss_curve(history: Sequence[Mapping[str, float]]) -> Exhibit:
     losses = ["training loss", "validation loss"]
     table = pl.DataFrame(history).unpivot(losses, index=["epoch", "learning rate"], value_name="loss")
     chart = (
@@ -29,39 +37,32 @@ def loss_curve(history: Sequence[Mapping[str, float]], right: int, tested: int) 
         )
     )
     kept = min(history, key=lambda each: each["validation loss"])["epoch"]
-    test = f" They named {right} of the {tested} test images rightly." if tested else ""
-    return Exhibit("Fine-tuning", chart, f"The weights after epoch {kept} had the lowest validation loss.{test}")
+    return Exhibit("Fine-tuning", chart, f"The weights after epoch {kept} had the lowest validation loss.")
 
 
-def closeness_chart(known: NDArray[Any], strangers: NDArray[Any], calibration: Calibration) -> Exhibit:
-    sorts = {"Its specimen held out": known, "Its species held out": strangers}
-    sorts = {name: values[np.isfinite(values)] for name, values in sorts.items()}
-    edges = np.histogram_bin_edges(np.concatenate(list(sorts.values())), 40)
-    table = pl.concat(
-        pl.DataFrame({"sort": name, "from": edges[:-1], "to": edges[1:], "images": np.histogram(values, edges)[0]})
-        for name, values in sorts.items()
-    )
-    bars = (
-        alt.Chart(table)
-        .mark_bar(opacity=0.65)
-        .encode(
-            alt.X("from:Q", title="Closeness to the nearest species (minus log squared distance)", bin="binned").axis(
-                tickCount=8
-            ),
-            alt.X2("to:Q"),
-            alt.Y("images:Q", title="Reference images", stack=None),
-            alt.Color("sort:N", legend=LEGEND, scale=alt.Scale(domain=list(sorts), range=[REFERENCE, QUESTIONED])),
-            tooltip=["sort", "images"],
-        )
-    )
-    limits = pl.DataFrame(
-        {"from": [calibration.far, calibration.close], "name": ["Limit of no match", "Limit of match"]}
-    )
-    rules = alt.Chart(limits).mark_rule(color=NEUTRAL, strokeDash=[5, 3], strokeWidth=2).encode(x="from:Q")
-    names = alt.Chart(limits).mark_text(color=NEUTRAL, dy=-8).encode(x="from:Q", y=alt.value(0), text="name:N")
+class Run(NamedTuple):
+    """One training, and the species that it named for each test image."""
+
+    augmented: bool
+    minutes: float
+    named: Sequence[str]
+
+
+def runs_table(model: str, truth: Sequence[str], runs: Sequence[Run]) -> Exhibit:
+    from sklearn.metrics import accuracy_score, precision_recall_fscore_support
+
+    rows = []
+    for run in runs:
+        scores = precision_recall_fscore_support(truth, run.named, average="weighted", zero_division=0)[:3]
+        figures = (round(float(each), 4) for each in (*scores, accuracy_score(truth, run.named)))
+        rows.append(("These references", model, run.augmented, round(run.minutes, 2), *figures))
+    rows += [("Kilic 2025", *each) for each in PUBLISHED]
+    headings = ("Images", "Model", "Altered copies", "Duration (min)", "Precision", "Recall", "F1", "Accuracy")
+    table = pl.DataFrame(rows, headings, orient="row")
+    table = table.with_columns(pl.col("Altered copies").replace_strict({True: "yes", False: "no"}))
     caption = (
-        "Left of both dashed limits the verdict is no match, and between them it is inconclusive; a match must lie to "
-        "the right of both. The more the two sorts overlap, the less this collection can tell its own species from "
-        "ones that it lacks."
+        f"The first rows are trainings on this machine, tested on {len(truth):,} held-out references; precision, "
+        "recall and F1 are weighted by species, and higher is better. The others are the paper's tables 3 and 4: "
+        "112 species, split by image, on other hardware."
     )
-    return Exhibit("Known species and strangers", bars + rules + names, caption)
+    return Exhibit("Precision, recall and duration", table, caption)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-import polars as pl
 from PIL import Image
 
-from exemplar.kinds.base import Examination
 from exemplar.kinds.pictures import heat_overlay, side_by_side, to_image
-from exemplar.kinds.wood.methods.base import WoodMethod, is_blank
+from exemplar.kinds.tasks.examining import Examination
+from exemplar.kinds.wood.methods.base import WoodMethod, WoodModel
+from exemplar.kinds.wood.reading import is_blank, stated_scale
 from exemplar.readers.images import load_image
-from exemplar.records import Exhibit, Finding, Measurement
+from exemplar.records import Exhibit, Measurement
 
 
 def picture(measurement: Measurement) -> Image.Image:
@@ -18,7 +18,7 @@ def picture(measurement: Measurement) -> Image.Image:
     return to_image(load_image(measurement, colour=True).pixels)
 
 
-def finding_exhibits(method: WoodMethod, examination: Examination, index: int) -> list[Exhibit]:
+def finding_exhibits(method: WoodMethod[WoodModel], examination: Examination, index: int) -> list[Exhibit]:
     model, measurement, finding = examination.model, examination.questioned[index], examination.findings[index]
     questioned, first = picture(measurement), finding.candidates[0].label
     ids = [each["id"] for each in finding.details["nearest"]]
@@ -30,34 +30,21 @@ def finding_exhibits(method: WoodMethod, examination: Examination, index: int) -
             [f"Questioned\n{measurement.item}", *(f"{each.label}\n{each.item}" for each in references)],
         )
 
-    warning = " The verdict excludes this species: they are only the least unlike." * (finding.verdict == "no match")
-    caption = f"The questioned image and the most alike of {first}, each fitted to one height.{warning}"
+    caption = f"The questioned image and the most alike of {first}, each fitted to one height."
+    if first not in finding.shortlist:
+        caption += " This species is excluded: they are only the least unlike."
     exhibits = [Exhibit("Nearest references", beside([each for each in nearest if each.label == first]), caption)]
-    if not is_blank(measurement) and len(model["labels"]) > 1:
-        pull = np.maximum(method.drivers(model, measurement, model["labels"].index(first), examination.settings), 0)
+    if not is_blank(measurement) and len(model.labels) > 1:
+        pull = np.maximum(method.drivers(model, measurement, model.labels.index(first), examination.settings), 0)
         marked = heat_overlay(questioned, pull / (np.quantile(pull, 0.99) or 1))
         caption = (
             f"Orange marks the parts that spoke most for {first}. The map is relative, so some part is always marked. "
             "If it marks a crack, a scale bar or glare, choose a region without it and examine again."
         )
-        both = side_by_side([questioned, marked], ["Questioned", f"For {first}"])
-        exhibits.append(Exhibit("Regions that drove the finding", both, caption))
+        scale = stated_scale(measurement)
+        mm_per_px = scale and scale / 1000 * int(measurement.features["size"][0]) / marked.width
+        layers = {"Questioned": questioned, f"For {first}": marked}
+        exhibits.append(Exhibit("Regions that drove the finding", marked, caption, mm_per_px, layers))
     if rivals := [each for each in nearest if each.label != first]:
         exhibits.append(Exhibit("The next candidates", beside(rivals), "The most alike reference of each."))
     return exhibits + method.model_exhibits(model)
-
-
-def specimen_table(findings: Sequence[Finding]) -> list[Exhibit]:
-    combined = {whole["specimen"]: whole for each in findings if (whole := each.details.get("combined"))}
-    rows = [
-        {
-            "Specimen": name,
-            "Images": whole["images"],
-            "Verdict": whole["verdict"],
-            "Nearest species": whole["candidates"][0]["label"],
-            "Reason": whole["reason"],
-        }
-        for name, whole in combined.items()
-    ]
-    caption = "The images of each specimen taken together, by the average of their scores."
-    return [Exhibit("Combined findings", pl.DataFrame(rows), caption)] if rows else []

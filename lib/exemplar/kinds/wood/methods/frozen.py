@@ -1,173 +1,146 @@
-"""The default method: frozen features of a pretrained backbone under a light classifier."""
+"""The default method: frozen features of a pretrained backbone, under a light classifier."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from exemplar.errors import InputError
-from exemplar.kinds.images import BackboneMethod
-from exemplar.kinds.wood.methods.base import Scored, WoodMethod, guarded
-from exemplar.kinds.wood.methods.classifier import (
-    FOLDS,
-    Classifier,
-    fit_classifier,
-    held_out,
-    pooled,
-    species_rounds,
-)
-from exemplar.kinds.wood.methods.scale import Band, common_band, own_views, stated_scale
-from exemplar.learning.calibration import Calibration, Scores, calibrate
-from exemplar.learning.discriminant import Floats, Integers
-from exemplar.learning.splits import folds, specimen_groups
-from exemplar.learning.stages import stage
+from exemplar.evidence.checks import Check
+from exemplar.evidence.shortlists.method import Scores
+from exemplar.evidence.training import Floats, Indices, Training
+from exemplar.kinds.backbones import BackboneMethod
+from exemplar.kinds.wood.cameras import Cameras
+from exemplar.kinds.wood.methods.base import WoodMethod, WoodModel, checked_scores
+from exemplar.kinds.wood.methods.classifier import Classifier, Tuning, closeness, pooled, tune
+from exemplar.kinds.wood.methods.embedding import embed, pull_map
+from exemplar.kinds.wood.methods.scale import Band, common_band, own_views
+from exemplar.kinds.wood.reading import stated_scale
 from exemplar.learning.weights import digest
 from exemplar.options import Settings
-from exemplar.records import Exhibit, Extractor, Features, Measurement, Model, Progress, References, quiet
+from exemplar.records import Extractor, Measurement, Progress
 
 EMBEDDING_VERSION = 2  # of views.py and embedding.py
-FOREIGN = (
-    "It differs from the references more than their species differ from each other. It may be a very different "
-    "timber, it may not show wood, or it may have been prepared or photographed in another way."
-)
-SECOND_LOOK = (
-    "It fits no species, which another camera or magnification can cause. The candidates were therefore ranked "
-    "over a wider range of magnifications, as leads only. Photograph it as the references were, or state both scales."
-)
 
 
 @dataclass(frozen=True)
-class Rehearsal:
-    """The references, each scored without its specimen, and the limits learned from that."""
-
-    labels: list[str]
-    classes: Integers
-    split: str
+class FrozenModel(WoodModel):
     band: Band
-    views: list[Floats]
-    balance: float
-    scores: Scores
-    strangers: Scores  # each scored without its species
-    calibration: Calibration
-    foreign: float | None
+    classifier: Classifier
+    tuning: Tuning
 
 
-@dataclass(frozen=True)
-class Look:
-    """How one questioned image compares. One that fits no species at an unknown scale gets a second look."""
+class Look(NamedTuple):
+    """How an image compares, through the views that suit it best."""
 
-    views: NDArray[np.intp]
+    views: Indices
+    features: Floats
     ranking: Floats
-    remainder: float
-    second: bool = False
+    closeness: Floats
+    second: bool = False  # it was ranked by its bearing, over a wider range of magnifications
 
 
-def rehearse(measurements: Sequence[Measurement], progress: Progress = quiet) -> Rehearsal:
-    if not measurements:
-        raise InputError("the collection has no references yet")
-    labels, classes = np.unique([each.label for each in measurements], return_inverse=True)
-    groups, split = specimen_groups(measurements)
-    band = common_band(measurements)
-    views = [each.features["views"][_choices(band, each)[0]] for each in measurements]
-    known = held_out(views, classes, folds(classes, groups, FOLDS), stage(progress, 0, 2))
-    unknown = held_out(views, classes, species_rounds(classes), stage(progress, 1, 2))
-    balance = known.balance(classes)
-    scores, strangers = known.scores(balance), unknown.scores(balance)
-    calibration = guarded(calibrate(scores, classes, unknown=strangers), scores, classes)
-    foreign = unknown.foreign()
-    return Rehearsal(labels.tolist(), classes, split, band, views, balance, scores, strangers, calibration, foreign)
-
-
-class Frozen(BackboneMethod, WoodMethod):
+class Frozen(BackboneMethod, WoodMethod[FrozenModel]):
     summary = (
         "A pretrained network describes the texture of each image, in grey and at several magnifications, and a linear "
         "discriminant tells the species apart. Each reference is described once, and nothing is trained for long."
     )
     citation = "Oquab et al. 2023, arXiv:2304.07193 (the network)"
+    version = 2
 
     def extractor(self, settings: Settings) -> Extractor:
-        def run(measurement: Measurement) -> Features:
-            from exemplar.kinds.wood.methods.embedding import embed
+        key = f"wood-views-{EMBEDDING_VERSION}-{digest(settings['backbone'])}"
+        return Extractor(key, partial(embed, backbone=settings["backbone"]))
 
-            return embed(measurement, settings["backbone"])
+    def fit(self, training: Training, settings: Settings, progress: Progress) -> FrozenModel:
+        return _fit(training, None)
 
-        return Extractor(f"wood-views-{EMBEDDING_VERSION}-{digest(settings['backbone'])}", run)
+    def refit(self, model: FrozenModel, training: Training, settings: Settings) -> FrozenModel:
+        return _fit(training, model.tuning)
 
-    def fit(self, references: References, settings: Settings, progress: Progress) -> Model:
-        measurements = references.select()
-        rehearsal = rehearse(measurements, progress)
-        classifier = fit_classifier(rehearsal.views, rehearsal.classes, len(rehearsal.labels))
-        return {
-            **classifier.stored(),
-            **rehearsal.calibration.stored(),
-            "labels": rehearsal.labels,
-            "split": rehearsal.split,
-            "band": asdict(rehearsal.band),
-            "balance": rehearsal.balance,
-            "foreign": rehearsal.foreign,
-            "ids": np.array([each.id for each in measurements]),
-            "classes": rehearsal.classes,
-            "places": classifier.place(pooled(rehearsal.views)).astype(np.float32),
-        }
+    def score(self, model: FrozenModel, questioned: Sequence[Measurement], settings: Settings) -> list[Scores]:
+        scores = []
+        for each, look in zip(questioned, _looks(model, questioned), strict=True):
+            place, checks = model.classifier.place(look.features), list(_checks(model, each, look))
+            scores.append(checked_scores(model, each, place, look.ranking, look.closeness, checks))
+        return scores
 
-    def score(self, model: Model, questioned: Sequence[Measurement], settings: Settings) -> Scored:
-        classifier, band = Classifier.restore(model), Band(**model["band"])
-        looks = [_look(model, each) for each in questioned]
-        ranking = np.array([look.ranking for look in looks])
-        features = pooled([each.features["views"][look.views] for each, look in zip(questioned, looks, strict=True)])
-        scored = Scored(Scores(ranking, ranking), classifier.place(features))
-        for row, (each, look) in enumerate(zip(questioned, looks, strict=True)):
-            stated = stated_scale(each)
-            scales = f"{stated or 0:g} micrometres a pixel, against the references' {band.um_per_px or 0:g}"
-            if band.knows(each) and not band.choices(each):
-                scored.rulings[row] = "inconclusive", f"Its magnification is too far off to compare: it has {scales}."
-            elif model["foreign"] is not None and look.remainder > model["foreign"]:
-                scored.rulings[row] = "no match", FOREIGN
-            elif band.knows(each):
-                if stated != band.um_per_px:
-                    scored.statements[row] = f"It has {scales}, and was compared at the magnifications they share."
-            elif look.second:
-                scored.statements[row] = SECOND_LOOK
-            elif stated or band.um_per_px:
-                lacking = "the references" if stated else "this image"
-                scored.statements[row] = f"No scale is stated for {lacking}, so a like magnification was assumed."
-        return scored
-
-    def drivers(self, model: Model, measurement: Measurement, source: int, settings: Settings) -> NDArray[Any]:
-        from exemplar.kinds.wood.methods.embedding import pull_map
-
-        direction = Classifier.restore(model).direction(source)
-        return pull_map(measurement, settings["backbone"], _look(model, measurement).views, direction)
-
-    def study(self, references: References, settings: Settings, progress: Progress) -> list[Exhibit]:
-        from exemplar.kinds.wood.exhibits.charts import closeness_chart
-
-        rehearsal = rehearse(references.select(), progress)
-        if rehearsal.calibration.close is None:
-            return []
-        return [closeness_chart(rehearsal.scores.fit, rehearsal.strangers.fit, rehearsal.calibration)]
+    def drivers(self, model: FrozenModel, item: Measurement, source: int, settings: Settings) -> Floats:
+        return pull_map(item, settings["backbone"], _looks(model, [item])[0].views, model.classifier.direction(source))
 
 
-def _choices(band: Band, measurement: Measurement) -> list[NDArray[np.intp]]:
-    return band.choices(measurement) or [own_views(measurement)]
+def _fit(training: Training, tuning: Tuning | None) -> FrozenModel:
+    references, y, cameras = training.measurements, training.y, Cameras.of(training)
+    main = np.flatnonzero([not cameras.is_other(each) for each in references])
+    band = common_band([references[row] for row in main.tolist()])
+    views = [each.features["views"][_choices(band, each)[0]] for each in references]
+    if cameras.others:
+        # Another camera's references join at the magnification that is most like their species under the main one.
+        species, numbers = np.unique(y[main], return_inverse=True)
+        first = Classifier.of([views[row] for row in main.tolist()], numbers)
+        for row in np.setdiff1d(np.flatnonzero(np.isin(y, species)), main).tolist():
+            tried = [references[row].features["views"][each] for each in _wider(band, references[row], usual=True)]
+            views[row] = tried[first.bearings(pooled(tried))[:, np.searchsorted(species, y[row])].argmax()]
+    classifier, ids = Classifier.of(views, y), np.array([each.id for each in references])
+    places = classifier.place(pooled(views)).astype(np.float32)
+    tuning = tuning or tune(views, y, training.groups)
+    return FrozenModel(training.labels, cameras, y, ids, places, band, classifier, tuning)
 
 
-def _look(model: Model, measurement: Measurement) -> Look:
-    classifier, band, limits = Classifier.restore(model), Band(**model["band"]), Calibration.restore(model)
-    views = measurement.features["views"]
-    choices = _choices(band, measurement)
-    distances = classifier.distances(pooled([views[each] for each in choices]))
-    scores = distances.scores(model["balance"])
-    best = int(scores.fit.argmax())
-    first = Look(choices[best], scores.ranking[best], float(distances.remainder[best]))
-    if band.knows(measurement) or limits.close is None or limits.far is None or scores.fit[best] >= limits.far:
-        return first
-    # The finest view shows the camera most, and the coarsest ones meet a higher magnification.
-    choices = [first.views[: max(1, len(first.views) - 1)], np.arange(max(1, len(views) - 2))]
-    bearings = classifier.bearings(pooled([views[each] for each in choices]))
-    chosen = int(bearings.max(axis=1).argmax())
-    # The second look reorders the candidates; the best score, which decides the verdict, stays.
-    ranking = bearings[chosen] - bearings[chosen].max() + scores.fit[best]
-    return Look(choices[chosen], ranking, first.remainder, second=True)
+def _choices(band: Band, item: Measurement) -> list[Indices]:
+    return band.choices(item) or [own_views(item)]
+
+
+def _wider(band: Band, item: Measurement, *, usual: bool = False) -> list[Indices]:
+    """The finest view shows the camera most, and the coarsest ones meet a higher magnification."""
+    first = _choices(band, item)[0]
+    if band.knows(item):
+        return [first]
+    wider = [first[: max(1, len(first) - 1)], np.arange(max(1, len(item.features["views"]) - 2))]
+    return [*wider, first] if usual else wider
+
+
+def _looks(model: FrozenModel, items: Sequence[Measurement]) -> list[Look]:
+    """One that fits no species at an unknown scale, or that comes from a further camera, gets a second look."""
+    band, others = model.band, [model.cameras.is_other(each) for each in items]
+    looks = _best(model, items, [_choices(band, each) for each in items], second=False)
+    poor = (look.closeness.max() < model.tuning.poor for look in looks)
+    rows = [row for row, fits_none in enumerate(poor) if others[row] or (fits_none and not band.knows(items[row]))]
+    tried = [_wider(band, items[row], usual=others[row]) for row in rows]
+    for row, look in zip(rows, _best(model, [items[row] for row in rows], tried, second=True), strict=True):
+        # Unless the engine has limits for its camera, a second look only reorders the candidates.
+        fit = np.full_like(look.closeness, looks[row].closeness.max())
+        looks[row] = look if others[row] else look._replace(closeness=fit)
+    return looks
+
+
+def _best(
+    model: FrozenModel, items: Sequence[Measurement], tried: Sequence[Sequence[Indices]], *, second: bool
+) -> list[Look]:
+    if not items:
+        return []
+    features = pooled([each.features["views"][views] for each, own in zip(items, tried, strict=True) for views in own])
+    fits = closeness(*model.classifier.distances(features), model.tuning.balance)
+    rows = zip(features, model.classifier.bearings(features) if second else fits, fits, strict=True)
+    looks = ([Look(views, *next(rows), second) for views in own] for own in tried)
+    return [max(own, key=lambda look: look.ranking.max()) for own in looks]
+
+
+def _checks(model: FrozenModel, item: Measurement, look: Look) -> Iterator[Check]:
+    band, stated, name = model.band, stated_scale(item), "another magnification"
+    if look.second and not model.cameras.is_other(item):
+        if look.views[0] < _choices(band, item)[0][0] and model.cameras.difference(item):
+            yield Check.declining(name, "It fits best if taken to be magnified more than the references.")
+        reason = "It fits no species closely, so the candidates are leads, ranked over a wider range of magnifications."
+        yield Check("leads only", reason)
+    if band.knows(item):
+        scales = f"{stated:g} micrometres a pixel, against the references' {band.um_per_px:g}"
+        if not band.choices(item):
+            yield Check.declining(name, f"Its magnification is too far off to compare: it has {scales}.")
+        elif stated != band.um_per_px:
+            reason = f"It has {scales}, and was compared at the magnifications that they share."
+            yield Check(name, reason, bars_exclusion=not band.is_covered(item))
+    elif stated or band.um_per_px:
+        lacking = "the references" if stated else "this image"
+        yield Check("scale assumed", f"No scale is stated for {lacking}, so a like magnification was assumed.")

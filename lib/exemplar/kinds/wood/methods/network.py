@@ -47,10 +47,10 @@ def stored(network: PreTrainedModel) -> dict[str, NDArray[np.uint8]]:
         return {name: np.fromfile(Path(folder, name), np.uint8) for name in (weights.CONFIG, weights.WEIGHTS)}
 
 
-def restore(model: Mapping[str, Any]) -> PreTrainedModel:
+def restore(files: Mapping[str, NDArray[np.uint8]]) -> PreTrainedModel:
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         for name in (weights.CONFIG, weights.WEIGHTS):
-            model[name].tofile(Path(folder, name))
+            files[name].tofile(Path(folder, name))
         return _load(Path(folder), disable_mmap=True)
 
 

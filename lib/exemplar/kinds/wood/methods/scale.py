@@ -8,6 +8,7 @@ from statistics import median_low
 import numpy as np
 from numpy.typing import NDArray
 
+from exemplar.kinds.wood.reading import stated_scale
 from exemplar.records import Measurement
 
 MOST_VIEWS = 4
@@ -28,6 +29,11 @@ class Band:
         """Whether both its scale and the references' are stated."""
         return bool(self.um_per_px and stated_scale(measurement))
 
+    def is_covered(self, measurement: Measurement) -> bool:
+        """Whether its views reach from the band's finest magnification to its coarsest. Both scales are stated."""
+        places = measurement.features["zooms"] + math.log2((stated_scale(measurement) or 1) / (self.um_per_px or 1))
+        return bool(places[-1] <= self.finest + SLACK and places[0] >= self.coarsest - SLACK)
+
     def choices(self, measurement: Measurement) -> list[NDArray[np.intp]]:
         """The views inside the band, for each size that the image's pixels may have; none if it has no such view.
 
@@ -41,11 +47,6 @@ class Band:
         places = [measurement.features["zooms"] + offset for offset in offsets]
         inside = (np.flatnonzero((each >= self.finest - SLACK) & (each <= self.coarsest + SLACK)) for each in places)
         return [np.array(views) for views in dict.fromkeys(tuple(each) for each in inside) if views]
-
-
-def stated_scale(measurement: Measurement) -> float | None:
-    text = measurement.columns.get("um_per_px")
-    return float(text) if text else None
 
 
 def own_views(measurement: Measurement) -> NDArray[np.intp]:

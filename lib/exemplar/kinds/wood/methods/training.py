@@ -10,8 +10,8 @@ from PIL import Image, ImageEnhance, ImageOps
 from transformers import PreTrainedModel
 
 from exemplar.errors import ExemplarError
+from exemplar.evidence.training import Indices
 from exemplar.kinds.wood.methods.network import Batch, as_input, predict
-from exemplar.learning.splits import Indices
 from exemplar.records import SEED, Progress
 
 BATCH = 8
