@@ -11,33 +11,32 @@ from exemplar.errors import ExemplarError, InputError
 from exemplar.records import File, Progress, quiet
 from exemplar.store import audit
 from exemplar.store.database import DATABASE, HEAD, ORIGINALS, DamagedError, Database, attached, read_through, tables
-from exemplar.store.files import Originals, registered, replacing, safe_name, sweep, writing
+from exemplar.store.files import PARTIALS, Originals, registered, replacing, safe_name, sweep, writing
 
 FONTS = "fonts"
 ABANDONED_SECONDS = 3600  # after which a partial backup that has not grown is taken for a killed one's
 
 
 def write_backup(
-    database: Database, target: Path, scratch: Path, progress: Progress = quiet, *, strict: bool = True
+    database: Database, target: Path, workspace: Path, progress: Progress = quiet, *, strict: bool = True
 ) -> None:
-    """Unless `strict`, a damaged original is copied as it is: a home that needs restoring may have some."""
-    home, copy = database.path.parent, Database(scratch / DATABASE)
+    """Build it in `workspace`, a folder on the target's disk.
+
+    Unless `strict`, a damaged original is copied as it is: a home that needs restoring may have some.
+    """
+    home = database.path.parent
     originals = Originals(home / ORIGINALS)
-    with writing(target):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        sweep(target.parent.glob(".exemplar-*.partial"), ABANDONED_SECONDS)
-        same_disk = scratch.stat().st_dev == target.parent.stat().st_dev
-    with database.connect():
-        database.copy_to(copy.path)
-        head = audit.read_head(database)
-    with copy.connect() as connection:
-        hashes = registered(connection)
-    # Built in the scratch folder where it can be, so that a killed backup leaves nothing beside the target.
-    with (
-        replacing(target, via=scratch if same_disk else None) as partial,
-        zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive,
-    ):
-        archive.write(copy.path, DATABASE, zipfile.ZIP_DEFLATED, compresslevel=1)
+    sweep(target.parent.glob(PARTIALS), ABANDONED_SECONDS)
+    with replacing(target, via=workspace) as partial, zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
+        copy = Database(partial.with_name(f"{partial.name}-database"))
+        try:
+            with database.connect() as connection:
+                database.copy_to(copy.path)
+                head, hashes = audit.read_head(database), registered(connection)
+            archive.write(copy.path, DATABASE, zipfile.ZIP_DEFLATED, compresslevel=1)
+        finally:
+            for path in copy.files:
+                path.unlink()
         if head:
             archive.writestr(HEAD, "".join(f"{line}\n" for line in head))
         for font in sorted(path for path in (home / FONTS).glob("[!.]*") if path.is_file()):

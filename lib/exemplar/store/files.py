@@ -16,6 +16,7 @@ from exemplar.store.database import Connection
 
 SHA256 = re.compile("[0-9a-f]{64}")
 WINDOWS_DEVICE = re.compile(r"(con(in\$|out\$)?|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
+PARTIALS = ".exemplar-*.partial*"  # what `replacing` leaves if it is killed
 SHARING_ATTEMPTS, SHARING_PAUSE_SECONDS = 100, 0.02
 
 Value = TypeVar("Value")

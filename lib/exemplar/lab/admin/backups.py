@@ -10,6 +10,7 @@ from exemplar.records import Progress, quiet
 from exemplar.store import audit
 from exemplar.store.backups import replace_contents, set_aside, unpack_backup, write_backup
 from exemplar.store.database import DamagedError, Database
+from exemplar.store.files import writing
 from exemplar.store.migrations import migrate
 
 
@@ -19,7 +20,11 @@ def backup(lab: Lab, file: str | Path, *, progress: Progress = quiet) -> Path:
     target, scratch = Path(file).resolve(), Scratch(lab)
     if target.exists():
         raise InputError("this file exists, and a backup never replaces one; choose another name", str(file))
-    write_backup(lab.database, target, scratch.path, progress)
+    with writing(target):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        same_disk = lab.database.writable and lab.home.stat().st_dev == target.parent.stat().st_dev
+    # Built in the home, a killed backup leaves nothing beside the target. One to another disk needs no room at home.
+    write_backup(lab.database, target, scratch.path if same_disk else target.parent, progress)
     return target
 
 

@@ -18,6 +18,7 @@ from exemplar.lab.home import KEPT_SECONDS, Lab
 from exemplar.store.collections import to_json
 from exemplar.store.files import patiently, replacing, sweep, writing
 
+DYING_SECONDS = 10
 # A job must outlive the window that Exemplar runs in. Windows has these flags in place of sessions.
 DETACHED = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0) | getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
@@ -130,7 +131,10 @@ def cancel(job: Job) -> None:
             for each in (process, *process.children(recursive=True)):
                 with suppress(psutil.NoSuchProcess):
                     each.kill()
-            process.wait(10)
+            # It may be another process's child, which `wait` would take for running until that one collects it.
+            deadline = time.monotonic() + DYING_SECONDS
+            while _worker(job) and time.monotonic() < deadline:
+                time.sleep(0.01)
 
 
 def dismiss(job: Job) -> None:

@@ -9,6 +9,7 @@ from exemplar.kinds import load_kind
 from exemplar.kinds.base import Example
 from exemplar.lab.home import Lab
 from exemplar.records import Progress, quiet
+from exemplar.store.files import writing
 
 NOTE = "Simulated data, for trying Exemplar out. It is no evidence about any real object."
 
@@ -35,7 +36,8 @@ def add_example(lab: Lab, kind: str, *, progress: Progress = quiet) -> Example:
     lab.require("curator")
     if example_files(lab, kind) is None:
         progress(0, "Simulating")
-        _simulate(lab, kind)
+        with writing(lab.home):
+            _simulate(lab, kind)
     example = example_files(lab, kind)
     assert example is not None
     add(lab, example_name(kind), example.references, kind=kind, note=NOTE, progress=progress)

@@ -4,16 +4,17 @@ import hashlib
 import os
 import shutil
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 
-from exemplar.errors import ExemplarError, InputError
+from exemplar.errors import InputError
 from exemplar.kinds import load_kind
 from exemplar.lab.cases.sheets import to_csv
 from exemplar.lab.home import Lab
 from exemplar.lab.intake import PART
 from exemplar.records import File
 from exemplar.store import collections, measurements
-from exemplar.store.files import safe_name
+from exemplar.store.files import safe_name, writing
 
 
 def export(lab: Lab, collection: str, folder: str | Path) -> int:
@@ -40,7 +41,8 @@ def export(lab: Lab, collection: str, folder: str | Path) -> int:
             written[group] = names[main].as_posix()
         return written[group]
 
-    try:
+    with writing(folder), ExitStack() as afterwards:
+        afterwards.callback(shutil.rmtree, partial, ignore_errors=True)
         partial.mkdir(parents=True)
         table = []
         for each in measurements.decode(rows, lab.originals, sources):
@@ -54,8 +56,4 @@ def export(lab: Lab, collection: str, folder: str | Path) -> int:
         folder.mkdir(exist_ok=True)
         for path in sorted(partial.iterdir()):
             path.rename(folder / path.name)
-    except OSError as error:
-        raise ExemplarError(f"{folder} could not be written: {error.strerror or error}") from error
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
     return len(table)
