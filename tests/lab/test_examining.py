@@ -6,6 +6,7 @@ import pytest
 
 import exemplar
 from exemplar.errors import InputError
+from exemplar.evidence.shortlists.engine import Shortlisting
 from exemplar.lab.jobs import jobs
 
 
@@ -26,7 +27,8 @@ def test_specimens_of_one_name_under_two_labels_stay_apart(lab, coins, write, tm
         write(f"items/{name}.coin", "5")
     result = exemplar.identify(lab, "simulated-coin", tmp_path / "items")
     assert [each.specimen for each in result.questioned] == ["A/1", "A/1", "B/1", "2"]
-    assert [len(finding.provenance["measurements"]) for finding in result.findings] == [2, 2, 1, 1]
+    assert [each.readings for each in result.objects] == [(0, 1), (2,), (3,)]
+    assert [len(each.finding.provenance["measurements"]) for each in result.objects] == [2, 1, 1]
 
 
 def test_a_batch_goes_on_past_a_bad_item_and_stores_nothing(lab, coins, write, tmp_path):
@@ -39,10 +41,8 @@ def test_a_batch_goes_on_past_a_bad_item_and_stores_nothing(lab, coins, write, t
 
 
 def test_a_model_is_fitted_once_until_the_collection_changes(lab, coins, write, monkeypatch):
-    from exemplar_toy import Nearest
-
-    fits, fit = [], Nearest.fit
-    monkeypatch.setattr(Nearest, "fit", lambda *arguments: fits.append(1) or fit(*arguments))
+    fits, fit = [], Shortlisting.fit
+    monkeypatch.setattr(Shortlisting, "fit", lambda *given, **named: fits.append(1) or fit(*given, **named))
     coin = write("a.coin", "11")
     assert [exemplar.identify(lab, "simulated-coin", coin)[0].verdict for _ in range(2)] == ["no match"] * 2
     exemplar.add(lab, "simulated-coin", coin, columns={"label": "East"})
@@ -52,10 +52,10 @@ def test_a_model_is_fitted_once_until_the_collection_changes(lab, coins, write, 
 
 
 def test_a_collection_keeps_its_own_defaults_and_a_finding_its_own_settings(lab, coins, write):
-    coin = write("a.coin", "5.5")
+    coin = write("a.coin", "5.3")
     exemplar.save_to_case(lab, "1", exemplar.identify(lab, "simulated-coin", coin))
-    exemplar.configure(lab, "simulated-coin", {"tolerance": 0.6})
-    assert exemplar.identify(lab, "simulated-coin", coin)[0].verdict == "match"
+    exemplar.configure(lab, "simulated-coin", {"exclusion_rate": 0.0003})
+    assert exemplar.identify(lab, "simulated-coin", coin)[0].verdict != "no match"
     assert exemplar.reproduce(lab, "1", 1).finding.verdict == "no match"
     with pytest.raises(InputError, match="no setting 'tolernace'"):
         exemplar.identify(lab, "simulated-coin", coin, settings={"tolernace": 1})

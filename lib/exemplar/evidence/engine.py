@@ -116,7 +116,7 @@ class Subject:
         """
         return [answer.finding for answer in answers]
 
-    def figures(self, trials: Sequence[Trial], references: References) -> list[Figure]:
+    def figures(self, trials: Sequence[Trial], references: References, settings: Settings) -> list[Figure]:
         """Measured errors of what `interpret` adds. Findings and validations carry them after the engine's own."""
         return []
 

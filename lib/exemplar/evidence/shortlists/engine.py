@@ -217,7 +217,7 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
                 _trial(each.reference, found, fold.sources) for each, found in zip(tested, findings, strict=True)
             ]
         references = HeldReferences(calibrator.training.measurements)
-        figures = (*self.figures(trials), *self.subject.figures(trials, references)) if trials else ()
+        figures = (*self.figures(trials), *self.subject.figures(trials, references, self.settings)) if trials else ()
         return MeasuredError(figures, basis(trials, calibrator.training.split, self.subject))
 
     def _adapted(self, fitted: Calibrated, changes: tuple[tuple[str, Any], ...], references: References) -> Calibrated:

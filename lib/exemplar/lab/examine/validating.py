@@ -72,7 +72,7 @@ def validation_of(setup: Setup, *, study: bool = False) -> Validation:
     if old:
         figures, exhibits = kind.assess(trials, setup.references)
     else:
-        figures = [*engine.figures(trials), *kind.figures(trials, setup.references)]
+        figures = [*engine.figures(trials), *kind.figures(trials, setup.references, engine.settings)]
         exhibits = [*kind.trial_exhibits(trials, setup.references), *engine.exhibits(trials)]
     if study:
         exhibits += setup.method.study(setup.references, engine.settings, setup.progress)
