@@ -52,7 +52,7 @@ class Spectra:
     def of(cls, training: Training, bands: Bands) -> "Spectra":
         """Of the references that cover these bands."""
         rows = np.flatnonzero(covering(training.measurements, bands))
-        values = on_bands([training.measurements[row] for row in rows], bands)
+        values = on_bands([training.measurements[row] for row in rows.tolist()], bands)
         return cls(bands, values, training.labels, training.y[rows], training.groups[rows])
 
     def sample(self, most: int) -> "Spectra":
