@@ -138,7 +138,9 @@ def cancel(job: Job) -> None:
 
 
 def dismiss(job: Job) -> None:
-    cancel(job)
+    with suppress(FileNotFoundError):
+        if read_job(job.folder).state == "running":  # one that is just leaving may have started another
+            cancel(job)
     shutil.rmtree(job.folder, ignore_errors=True)
 
 

@@ -36,12 +36,14 @@ def run(folder: Path) -> None:
         result = getattr(exemplar, order["action"])(lab, **order["arguments"], progress=progress)
         data = asdict(result) if is_dataclass(result) and not isinstance(result, type) else result
         state.update(state="done", result=json.loads(json.dumps(data, default=_plain)))
-        fit_after(lab, order["action"], order["arguments"], result)
     except (ExemplarError, OSError) as error:
         state.update(state="failed", text=str(error))
         if isinstance(error, UnstatedError) and error.column:
             state["question"] = {"column": error.column, "choices": error.choices}
-    write_json(folder / "state.json", state)
+    else:
+        fit_after(lab, order["action"], order["arguments"], result)  # first, so that a page finds the two together
+    finally:
+        write_json(folder / "state.json", state)
 
 
 def _plain(value: Any) -> Any:

@@ -85,8 +85,7 @@ async def _check_alone(scope: Scope) -> None:
     if not named or not settings.is_loopback(named[1] or named[2]):
         raise NotAllowedError("Exemplar does not answer to this host name.")
     _check_origin(headers, f"http://{host}", f"https://{host}")
-    ends = scope["client"], scope["server"]
-    if not scope["path"].startswith("/static/") and not await run_in_threadpool(accounts.is_own, *ends):
+    if not await run_in_threadpool(accounts.is_own, scope["client"], scope["server"]):
         raise NotAllowedError(
             "Another account on this machine started this Exemplar, and without sign-in only that account may use it."
         )
