@@ -54,4 +54,5 @@ method_option = click.option("--method", metavar="METHOD", help="By default, the
 limit_option = click.option("--limit", type=click.IntRange(0, clamp=True), default=100, help="The most rows to show.")
 output_option = click.option("--output", metavar="FILE", help="Also write the findings to a .csv or .xlsx file.")
 amendment_option = click.option("--amendment", metavar="REASON", default="", help="Why a signed-off case changes.")
+seen_option = click.option("--seen", metavar="VERSION", type=int, help="Refuse if the case is at another version.")
 set_option = click.option("--set", "stated", metavar="COLUMN=VALUE", multiple=True, help="A column for every item.")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -20,14 +22,15 @@ from exemplar.cli.commands import (
     set_option,
 )
 from exemplar.cli.findings import figures_row, finding_row, show_finding, show_measured_errors, write_sheet
-from exemplar.cli.flags import KindCommand, Offer, kind_values
+from exemplar.cli.flags import KindCommand, Offer, item_columns, kind_values
 from exemplar.cli.output import Row, error_row, explain, json_lines, say, show, table, working
 from exemplar.errors import InputError, UnstatedError
 from exemplar.kinds import kind_for, load_kind
 from exemplar.kinds.base import Kind
+from exemplar.options import Option
 
 if TYPE_CHECKING:
-    from exemplar.lab.examine.examining import Result
+    from exemplar.lab.examine.results import Result
 
 FILING = (
     click.option("--case", "number", metavar="CASE", help="Save the findings to this case."),
@@ -44,26 +47,31 @@ def filing_options(function: Callable[..., int]) -> Callable[..., int]:
     return function
 
 
+def _looking_up(kind: Kind) -> Offer:
+    return Offer(settings=kind.lookups.query if "lookup" in kind.tasks else ())
+
+
 def _reading(kind: Kind) -> Offer:
-    return Offer(kind.columns)
+    return Offer(item_columns(kind))
 
 
 def _examining(kind: Kind) -> Offer:
-    return Offer(kind.columns, (*kind.options, *kind.view_options))
+    return Offer(item_columns(kind), (*kind.options, *kind.view_options, *kind.tables))
 
 
 def _validating(kind: Kind) -> Offer:
-    return Offer(settings=[option for option in kind.options if option.validated])
+    return Offer(settings=[option for option in (*kind.options, *kind.tables) if option.validated])
 
 
-@command("lookup", "lee2025 --step 1.6 --angle 132.5", KindCommand, offer=lambda kind: Offer(settings=kind.query))
+@command("lookup", "lee2025 --step 1.6 --angle 132.5", KindCommand, offer=_looking_up)
 @collection_argument
 def lookup(collection: str, as_json: bool) -> None:
     """Find the sources near typed values, nearest first."""
     lab = exemplar.Lab()
     with lab.database.connect():  # one visit, not one for each step
         kind = lab.collection(collection).kind
-        found = exemplar.lookup(lab, collection, **(kind_values(kind).settings if load_kind(kind).query else {}))
+        load_kind(kind).require("lookup")
+        found = exemplar.lookup(lab, collection, **kind_values(kind).settings)
     show(found.rows, as_json)
     if not as_json:
         say("\n".join(found.statements))
@@ -130,9 +138,8 @@ def compare(
     lab = exemplar.Lab()
     kind = kind or (lab.collection(collection).kind if collection else kind_for("compare"))
     columns = kind_values(kind, stated).columns
-    among: dict[str, Any] = {"collection": collection} if collection else {}
     with working() as progress:
-        result = exemplar.compare(lab, paths, kind=kind, columns=columns, progress=progress, **among)
+        result = exemplar.compare(lab, paths, kind=kind, collection=collection, columns=columns, progress=progress)
     finding, errors = result.findings[0], iter(result.errors)
     pages = zip(finding.details["pages"], result.questioned, strict=True)
     rows = [{**error_row(next(errors)), **row} if "error" in page.columns else row for row, page in pages]
@@ -178,8 +185,9 @@ def _examine(
     **filing: Any,
 ) -> int:
     lab = exemplar.Lab()
-    values = kind_values(lab.collection(collection).kind, stated, method)
-    with working() as progress:
+    kind = lab.collection(collection).kind
+    values = kind_values(kind, stated, method)
+    with working() as progress, _naming_flags(_examining(load_kind(kind)).settings):
         result = task(
             lab, collection, paths, method=method, settings=values.settings, columns=values.columns, progress=progress
         )
@@ -192,15 +200,24 @@ def _examine(
         show_measured_errors([each.finding for each in result.objects])
         for error in result.errors:
             error_row(error)
-    try:
+    with _naming_flags(_examining(result.kind).settings):  # drawing a case's charts may need one too
         _file(lab, result, **filing)
-    except UnstatedError as error:  # drawing a case's charts may need a setting
-        raise InputError(explain(error, result.settings())) from error
     return _status(result)
 
 
+@contextmanager
+def _naming_flags(settings: Iterable[Option]) -> Iterator[None]:
+    """A setting that is lacking is asked for by its flag, where a column would be by --set."""
+    try:
+        yield
+    except UnstatedError as error:
+        raise InputError(explain(error, [option.name for option in settings])) from error
+
+
 def _file(lab: exemplar.Lab, result: Result, number: str | None, output: str | None, **written: Any) -> None:
-    if output:
+    if output and (ending := Path(output).suffix.casefold()) in result.kind.exports:
+        Path(output).write_bytes(result.export(ending))
+    elif output:
         from exemplar.lab.cases.sheets import finding_rows
 
         write_sheet(finding_rows(result), output)

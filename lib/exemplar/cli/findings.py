@@ -29,7 +29,7 @@ def show_finding(finding: Finding, readings: Sequence[Finding] = ()) -> None:
     from exemplar.lab import wording
 
     say(f"{finding.item}: {finding.verdict.upper()}")
-    say("\n".join(filter(None, [finding.headline, finding.reason, *finding.statements])))
+    say("\n".join(filter(None, [wording.sentence(wording.headline(finding)), finding.reason, *finding.statements])))
     table(wording.candidate_rows(finding))
     if len(readings) > 1:
         say()

@@ -31,6 +31,12 @@ class Values:
     settings: dict[str, Any] = field(default_factory=dict)
 
 
+def item_columns(kind: Kind) -> list[Option]:
+    from exemplar.lab.stated import INSTRUMENT, OVERRIDE
+
+    return list({option.name: option for option in (*kind.columns, INSTRUMENT, OVERRIDE)}.values())
+
+
 class KindCommand(Command):
     """Takes any further flag with a value. `kind_values` checks them, and `--help` lists them."""
 

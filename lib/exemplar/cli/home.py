@@ -60,3 +60,15 @@ def check(as_json: bool) -> int:
     else:
         say("\n".join(faults) or "The audit trail, the records and every stored file are as they were written.")
     return 1 if faults else 0
+
+
+@command("profile", '--name "Northern Document Laboratory" --logo logo.png')
+@click.option("--name")
+@click.option("--address")
+@click.option("--contact")
+@click.option("--accreditation", help="A line for the letterhead.")
+@click.option("--logo", metavar="FILE", help='A PNG or JPEG picture; "" removes it.')
+def profile(as_json: bool, **given: str | None) -> None:
+    """Show the laboratory as its reports name it, or change that."""
+    now = exemplar.set_profile(exemplar.Lab(), **given)
+    show([{name: getattr(now, name) for name in given} | {"logo": now.logo is not None}], as_json)

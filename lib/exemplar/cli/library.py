@@ -14,8 +14,9 @@ from exemplar.cli.commands import (
     paths_argument,
     set_option,
 )
-from exemplar.cli.flags import KindCommand, Offer, flag, kind_values, meaning, takes
+from exemplar.cli.flags import KindCommand, Offer, flag, item_columns, kind_values, meaning, takes
 from exemplar.cli.output import json_lines, say, show, working
+from exemplar.errors import InputError
 from exemplar.kinds import load_kind
 
 
@@ -35,7 +36,9 @@ def list_collections(as_json: bool) -> None:
     show(rows, as_json)
 
 
-@command("add", "lots a.csv --kind paper", KindCommand, offer=lambda kind: Offer((*kind.columns, *kind.source_columns)))
+@command(
+    "add", "lots a.csv --kind paper", KindCommand, offer=lambda kind: Offer((*item_columns(kind), *kind.source_columns))
+)
 @collection_argument
 @paths_argument
 @kind_option
@@ -100,9 +103,9 @@ def options(name: str, method: str | None, as_json: bool) -> None:
     method = method or kind.default_method
     groups = {
         "add": kind.source_columns,
-        "reading files": kind.columns,
-        "lookup": kind.query,
-        "examining": kind.options,
+        "reading files": item_columns(kind),
+        "lookup": kind.lookups.query if "lookup" in kind.tasks else (),
+        "examining": (*kind.options, *kind.tables),
         "a case's charts": kind.view_options,
         f"--method {method}": kind.method(method).options,
     }
@@ -120,3 +123,27 @@ def options(name: str, method: str | None, as_json: bool) -> None:
     if not as_json:
         say(f"Methods: {', '.join(kind.methods)}. The first is the default.\n")
     show(rows, as_json)
+
+
+@command("table", "listing cites.csv")
+@click.argument("name")
+@click.argument("file", required=False)
+@click.option("--template", is_flag=True, help="Print an example of the table.")
+@click.option("--withdraw", is_flag=True, help="Stop using it.")
+def lab_table(name: str, file: str | None, template: bool, withdraw: bool, as_json: bool) -> None:
+    """Show a table that the lab keeps for all collections, or import it."""
+    from exemplar.lab.exhibits import freeze, table_rows
+    from exemplar.lab.library.tables import table_named
+
+    if sum([file is not None, template, withdraw]) > 1:
+        raise InputError("give only one of FILE, --template and --withdraw")
+    if template:
+        say(table_named(name).template.rstrip())
+        return
+    lab = exemplar.Lab()
+    if withdraw:
+        exemplar.withdraw_table(lab, name)
+    shown = exemplar.import_table(lab, name, file) if file else exemplar.show_table(lab, name)
+    show(table_rows(freeze(shown)) if shown else [], as_json)
+    if not as_json:
+        say(shown.caption if shown else f"The lab has no table '{name}'.")

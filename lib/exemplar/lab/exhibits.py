@@ -10,7 +10,7 @@ from exemplar.lab.home import Lab
 from exemplar.records import Exhibit
 from exemplar.store.collections import to_json
 
-# Title, caption, and one of: chart (Vega-Lite), image (base64 PNG) with its panels, table (columns).
+# Title, caption, and one of: chart (Vega-Lite), image (base64 PNG) with its panels, scale and layers, table (columns).
 Frozen = Mapping[str, Any]
 
 
@@ -22,10 +22,15 @@ def freeze(exhibit: Exhibit) -> Frozen:
     if isinstance(body, pl.DataFrame):
         return frozen | {"table": body.with_columns(pl.selectors.temporal().cast(pl.String)).to_dict(as_series=False)}
     if isinstance(body, Image):
-        content = io.BytesIO()
-        body.save(content, "PNG", compress_level=1)
-        return frozen | {"image": base64.b64encode(content.getvalue()).decode(), "panels": body.info.get("panels", [])}
+        picture = {"image": _png(body), "panels": body.info.get("panels", []), "mm_per_px": exhibit.mm_per_px}
+        return frozen | picture | {"layers": {name: _png(layer) for name, layer in exhibit.layers.items()}}
     return frozen | {"chart": body.to_dict(validate=False)}
+
+
+def _png(image: Any) -> str:
+    content = io.BytesIO()
+    image.save(content, "PNG", compress_level=1)
+    return base64.b64encode(content.getvalue()).decode()
 
 
 def configured(chart: Mapping[str, Any], **sections: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from exemplar.records import Figure, Finding, MeasuredError
+from exemplar.kinds import load_kind
+from exemplar.records import Candidate, Figure, Finding, MeasuredError
 
 if TYPE_CHECKING:
-    from exemplar.lab.cases.cases import Case
+    from exemplar.lab.cases.case import Case, SavedFinding
     from exemplar.lab.examine.reproducing import Reproduction
     from exemplar.lab.examine.validating import Validation
 
@@ -24,11 +26,6 @@ FIGURE_NOTES = {
     "unknown_match": "Leaving the true source out shows what happens to an item whose source the collection lacks.",
     "eer": "The equal error rate is the share of errors when the threshold makes both sorts of error equally common.",
     "cllr": "Cllr is a penalty for likelihood ratios that are weak or that point the wrong way.",
-}
-DATINGS = {
-    "predates": "The claimed date predates the paper",
-    "possible": "The claimed date is possible",
-    "cannot tell": "The claimed date cannot be judged",
 }
 SPLITS = {
     "specimen": "Whole specimens were held out.",
@@ -59,23 +56,69 @@ def day(time: str) -> str:
     return f"{when.day} {when:%B %Y}"
 
 
+def sentence(text: str) -> str:
+    return text if not text or text.endswith((".", "?", "!")) else f"{text}."
+
+
+def listed(names: Iterable[object]) -> str:
+    *first, last = map(str, names)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def finding_numbers(numbers: Sequence[int]) -> str:
+    """Such as "findings 1 and 3 to 9"."""
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])]
+    parts = [part for run in runs for part in ([f"{run[0]} to {run[-1]}"] if len(run) > 2 else map(str, run))]
+    return f"{'findings' if len(numbers) > 1 else 'finding'} {listed(parts)}"
+
+
 def headline(finding: Finding) -> str:
-    """The verdict, and the answer about a claimed date: a match alone could be read as "the document is sound"."""
-    return ". ".join(filter(None, [finding.verdict.capitalize(), DATINGS.get(finding.details.get("dating", ""))]))
+    """Exemplar 0.2 saved none. Its verdict alone could be read as "all is well", so its other conclusions follow."""
+    if finding.headline:
+        return finding.headline
+    others = [f"{name.replace('_', ' ')}: {text}" for name, text in finding.details.items() if isinstance(text, str)]
+    return "; ".join([finding.verdict.capitalize(), *others])
+
+
+def probability_text(finding: Finding, candidate: Candidate) -> str:
+    """A probability beside a candidate that the verdict rejects would contradict it."""
+    if candidate.probability is None:
+        return ""
+    if finding.headline and candidate.label not in finding.shortlist:
+        return "excluded" if finding.shortlist or finding.verdict == "no match" else ""
+    return chance(candidate.probability)
 
 
 def candidate_rows(finding: Finding) -> list[dict[str, str]]:
-    rows = []
-    for place, each in enumerate(finding.candidates[:CANDIDATES_SHOWN], 1):
-        row = {"Place": str(place), "Candidate": each.label}
-        row |= {} if each.probability is None else {"Probability": chance(each.probability)}
-        rows.append(row | ({} if each.score is None else {"Score": f"{each.score:.3g}"}))
-    return rows
+    rows = [
+        {
+            "Place": str(place),
+            "Candidate": each.label,
+            "Probability": probability_text(finding, each),
+            "Score": "" if each.score is None else f"{each.score:.3g}",
+        }
+        for place, each in enumerate(finding.candidates[:CANDIDATES_SHOWN], 1)
+    ]
+    return without_empty_columns(rows)
+
+
+def without_empty_columns(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    used = {name for row in rows for name, cell in row.items() if cell not in (None, "")}
+    return [{name: cell for name, cell in row.items() if name in used} for row in rows]
+
+
+def groups_text(finding: Finding) -> str:
+    """Of a comparison: the places of the items that it found alike."""
+    groups: dict[int, list[int]] = {}
+    for place, each in enumerate(finding.details.get("pages", ()), 1):
+        if each["group"] is not None:
+            groups.setdefault(each["group"], []).append(place)
+    return ", ".join(f"({listed(places)})" for places in groups.values()) or "none"
 
 
 def reading_rows(readings: Sequence[Finding]) -> list[dict[str, str]]:
     """What each reading of one object says alone."""
-    return [
+    rows = [
         {
             "Reading": each.item,
             "Alone": each.verdict,
@@ -84,6 +127,7 @@ def reading_rows(readings: Sequence[Finding]) -> list[dict[str, str]]:
         }
         for each in readings
     ]
+    return without_empty_columns(rows)
 
 
 def figure_text(figure: Figure) -> tuple[str, str]:
@@ -96,9 +140,9 @@ def figure_text(figure: Figure) -> tuple[str, str]:
     return value, " to ".join(map(number, figure.interval or ()))
 
 
-def figure_rows(validation: Validation) -> list[dict[str, str]]:
+def figure_rows(measured: MeasuredError | Validation) -> list[dict[str, str]]:
     headings = ("Figure", "Value", "95% interval")
-    return [dict(zip(headings, (each.label, *figure_text(each)), strict=True)) for each in validation.figures]
+    return [dict(zip(headings, (each.label, *figure_text(each)), strict=True)) for each in measured.figures]
 
 
 def split_statement(validation: Validation) -> str:
@@ -107,9 +151,9 @@ def split_statement(validation: Validation) -> str:
     return f"{validation.tested:,} references were tested, each by a model fitted without it. {held}"
 
 
-def figure_notes(validation: Validation) -> str:
+def figure_notes(measured: MeasuredError | Validation) -> str:
     """What its figures mean, for a reader who is no statistician."""
-    notes = [FIGURE_NOTES[each.name] for each in validation.figures if each.name in FIGURE_NOTES]
+    notes = [FIGURE_NOTES[each.name] for each in measured.figures if each.name in FIGURE_NOTES]
     shares = "Unless a unit is given, a rate is a share from 0 to 1."
     return " ".join([shares, "An interval shows how far a figure may be off by chance.", *notes])
 
@@ -127,14 +171,15 @@ def error_statement(error: MeasuredError | Validation) -> str:
 
 def question(finding: Finding) -> str:
     made = finding.provenance
+    stated = {**made.get("settings", {}), **made["measurements"][made.get("position", 0)]["columns"]}
+    if own := load_kind(made["kind"]).question(made["task"], stated):
+        return own
     if made["task"] == "compare":
-        return "Are all the pages of this document on one paper?"
+        return "Do these items all come from one source?"
     if made["task"] == "verify":
-        claimed = made["measurements"][made["position"]]["columns"].get("label", "the claimed source")
+        claimed = stated.get("label", "the claimed source")
         return f"Did this item come from {claimed}, as the references in the collection {made['collection']} did?"
-    claimed = made["settings"].get("claimed_date")
-    dated = f" Could a document of {day(claimed)} have been written on it?" if claimed else ""
-    return f"Which source in the collection {made['collection']}, if any, did this item come from?{dated}"
+    return f"Which source in the collection {made['collection']}, if any, did this item come from?"
 
 
 def settings_text(settings: Mapping[str, Any]) -> str:
@@ -147,27 +192,37 @@ def settings_text(settings: Mapping[str, Any]) -> str:
 
 def provenance_rows(finding: Finding) -> list[tuple[str, str]]:
     """What produced a finding, as pairs of heading and value."""
+    files = [(f"SHA-256 of {name}", sha256) for name, sha256 in cited_files([finding]).items()]
+    stated = [("Stated with the item", text)] if (text := stated_text(finding)) else []
+    return [*files, *stated, *setup_rows(finding)]
+
+
+def stated_text(finding: Finding) -> str:
+    columns = (each["columns"] for each in finding.provenance["measurements"])
+    return " | ".join(dict.fromkeys(settings_text(each) for each in columns if each))
+
+
+def setup_rows(finding: Finding) -> list[tuple[str, str]]:
+    """What the findings of one examination share."""
     made, rows = finding.provenance, []
-    for name, file in cited_files(finding).items():
-        rows.append((f"SHA-256 of {name}", file))
     if "collection" in made:
-        rows += [("Collection", f"{made['collection']}, revision {made['revision']}"), ("Method", made["method"])]
-        rows.append(("Settings", settings_text(made["settings"])))
-    columns = made["measurements"][made.get("position", 0)]["columns"]
-    rows += [("Stated with the item", settings_text(columns))] if columns else []
+        rows.append(("Collection", f"{made['collection']}, revision {made['revision']}"))
+    if "method" in made:
+        rows += [("Method", made["method"]), ("Settings", settings_text(made["settings"]))]
     rows += [(f"SHA-256 of the weights of {name}", sha256) for name, sha256 in made.get("weights", {}).items()]
-    return [
-        *rows,
-        ("Seed", str(made["seed"])),
-        ("Versions", ", ".join(f"{k} {v}" for k, v in made["versions"].items())),
-    ]
+    return [*rows, ("Seed", str(made["seed"])), ("Versions", versions_text(made["versions"]))]
 
 
-def cited_files(finding: Finding) -> dict[str, str]:
-    """The hash of each file that a finding rests on, by its name."""
-    made = finding.provenance
-    cited = [file for each in made["measurements"] for file in each["files"].values()]
-    cited += [value for value in made.get("settings", {}).values() if isinstance(value, dict)]
+def versions_text(versions: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} {version}" for name, version in versions.items())
+
+
+def cited_files(findings: Iterable[Finding]) -> dict[str, str]:
+    """The hash of each file that they rest on, by its name."""
+    cited = []
+    for made in (finding.provenance for finding in findings):
+        cited += [file for each in made["measurements"] for file in each["files"].values()]
+        cited += [value for value in made.get("settings", {}).values() if isinstance(value, dict)]
     files: dict[str, str] = {}
     for file in cited:
         name = file["name"]
@@ -178,19 +233,45 @@ def cited_files(finding: Finding) -> dict[str, str]:
 
 def reproduction_statements(again: Reproduction, *, today: bool) -> list[str]:
     if today:
-        head = f"Today's references say {'the same' if again.agrees else 'something else'}. {again.finding.reason}"
+        revision = f" (revision {again.revision})" if again.revision else ""
+        said = [f"Today's references{revision} say {'the same' if again.agrees else 'something else'}."]
     else:
-        head = (
-            f"Run again on the references as they were, the finding {'agrees' if again.agrees else 'does not agree'}."
-        )
+        outcome = "agrees" if again.agrees else "does not agree"
+        said = [f"Run again on the references as they were, the finding {outcome}."]
+    if again.rule_changed:
+        said.append("The rule that makes a verdict has changed since this finding was saved.")
+    if again.rule_changed or not again.agrees:
+        said += [f"Then: {answer_text(again.saved)}", f"Now: {answer_text(again.finding)}"]
     changed = [f"The software has changed since ({'; '.join(again.software)})."] if again.software else []
-    return [head, *again.differences, *changed]
+    return [*said, *again.differences, *changed]
+
+
+def answer_text(finding: Finding) -> str:
+    return f"{sentence(headline(finding))} {finding.reason}"
+
+
+def recheck_statement(saved: SavedFinding) -> str:
+    """Empty unless its item was examined again, with another answer."""
+    if not (saved.recheck and saved.recheck.differences):
+        return ""
+    again = saved.recheck
+    said = [f"Examined again on {day(again.time)}, the answer is: {sentence(again.answer)}", *again.differences]
+    return " ".join([*said, f"The examiner upholds the finding: {sentence(again.upheld)}"] if again.upheld else said)
 
 
 def case_record(case: Case) -> list[dict[str, str]]:
-    return [{"Time": moment(e.time), "By": e.actor, "Action": e.action, "What": e.data["summary"]} for e in case.events]
+    return [
+        {"Time": moment(each.time), "By": each.actor, "Action": each.action, "What": _summary(each.data["summary"])}
+        for each in case.record
+    ]
+
+
+def _summary(text: str) -> str:
+    """Exemplar 0.2 recorded a withdrawal in Python's words."""
+    text = text.replace("withdrawn from 'False' to 'True'", "withdrawn")
+    return text.replace("withdrawn from 'True' to 'False'", "no longer withdrawn")
 
 
 def case_row(case: Case) -> dict[str, Any]:
-    about = {"case": case.number, "title": case.title, "status": case.status}
-    return about | {"findings": len(case.findings), "changed": case.events[-1].time}
+    about = {"case": case.number, "title": case.title, "status": case.status, "findings": len(case.findings)}
+    return about | {"changed": case.events[-1].time, "version": case.version, "flagged": case.flagged}

@@ -1,8 +1,8 @@
 """The append-only records: validations, case events and roles."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from exemplar.store import audit
@@ -47,20 +47,35 @@ def add_case_event(connection: Connection, number: str, action: str, words: str,
 
 
 def case_events(connection: Connection, number: str) -> list[Event]:
-    return _events(connection, "case_events", "lower(log.number) = lower(?)", [number])
+    return [_as_made(event) for event in _events(connection, "case_events", "lower(log.number) = lower(?)", [number])]
 
 
-def case_page(connection: Connection, search: str, offset: int, limit: int) -> tuple[list[str], int]:
-    """The numbers of cases that hold every word searched for, the last changed first, and how many there are."""
+def events_by_case(connection: Connection, numbers: Sequence[str]) -> dict[str, list[Event]]:
+    found: dict[str, list[Event]] = {}
+    for event in _events(connection, "case_events", "log.number IN (SELECT unnest(?::TEXT[]))", [list(numbers)]):
+        found.setdefault(event.data["number"], []).append(_as_made(event))
+    return found
+
+
+def _as_made(event: Event) -> Event:
+    """An event that came from another home has the time, actor and action that it had there."""
+    there = event.data.get("received")
+    return replace(event, time=there["time"], actor=there["actor"], action=there["action"]) if there else event
+
+
+def case_actions(connection: Connection, search: str) -> dict[str, list[str]]:
+    """The actions of each case that holds every word searched for, by its number, the last changed first."""
     rows = connection.execute(
-        """SELECT number, count(*) OVER () FROM (
-            SELECT number, max(audit) AS latest, lower(number || ' ' || string_agg(words, ' ')) AS text
+        """SELECT number, actions FROM (
+            SELECT number, list(action ORDER BY audit) AS actions,
+                max(audit) FILTER (action != 'recheck') AS latest,
+                lower(number || ' ' || string_agg(words, ' ')) AS text
             FROM case_events GROUP BY number)
         WHERE len(list_filter(?::TEXT[], lambda word: NOT contains(text, lower(word)))) = 0
-        ORDER BY latest DESC LIMIT ? OFFSET ?""",
-        [search.split(), limit, offset],
+        ORDER BY latest DESC""",
+        [search.split()],
     ).fetchall()
-    return [number for number, _ in rows], rows[0][1] if rows else 0
+    return dict(rows)
 
 
 def set_role(connection: Connection, name: str, role: str) -> None:

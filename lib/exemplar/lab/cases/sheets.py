@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from exemplar.errors import InputError
+from exemplar.lab import wording
+from exemplar.lab.cases.case import Case
 from exemplar.records import Finding
-from exemplar.store.collections import to_json
 
 FORMULA = re.compile(r"'*[-=+@\t\r]")
 NUMBER = re.compile(r"-\d+(\.\d+)?")
@@ -51,20 +52,59 @@ def to_sheet(rows: Rows, name: str) -> bytes:
 
 
 def finding_rows(answers: Iterable[Finding | InputError]) -> list[dict[str, Any]]:
-    rows = []
+    """A row for each reading, with its object's answer beside it; for a comparison, a row for each item compared."""
+    rows: list[dict[str, Any]] = []
     for answer in answers:
-        row: dict[str, Any] = {"item": answer.item}
-        if isinstance(answer, InputError):
-            row["error"] = answer.cause
-        else:
-            row["verdict"] = answer.verdict
-            for place, candidate in enumerate(answer.candidates[:3], 1):
-                row |= {f"candidate_{place}": candidate.label, f"probability_{place}": candidate.probability}
-            row |= {k: to_json(v) if isinstance(v, list | tuple | dict) else v for k, v in answer.details.items()}
-            row |= {"reason": answer.reason, "statements": " ".join(answer.statements)}
-            row |= {name: answer.provenance.get(name) for name in ("collection", "revision", "method")}
-        rows.append(row)
+        rows += [{"item": answer.item, "error": answer.cause}] if isinstance(answer, InputError) else _rows(answer)
     return rows
+
+
+def case_rows(case: Case) -> list[dict[str, Any]]:
+    """The findings that stand."""
+    rows = []
+    for saved in case.standing:
+        written = {"description": saved.description, "notes": saved.notes}
+        written["readings"] = "; ".join(f"{each.item}: {each.verdict}" for each in saved.readings)
+        written["examined_again"] = wording.recheck_statement(saved)
+        rows += [{"case": case.number, "finding": saved.number, **row, **written} for row in _rows(saved.finding)]
+    return wording.without_empty_columns(rows)
+
+
+def _rows(finding: Finding) -> list[dict[str, Any]]:
+    row: dict[str, Any] = {"item": finding.item, "verdict": finding.verdict, "answer": wording.headline(finding)}
+    if whole := finding.combined:
+        row |= {"specimen": whole.item, "specimen_verdict": whole.verdict, "specimen_answer": whole.headline}
+    for place, each in enumerate(finding.candidates[:3], 1):
+        row |= {f"candidate_{place}": each.label, f"probability_{place}": wording.probability_text(finding, each)}
+    details = dict(finding.details)
+    compared = details.pop("pages", [{}])
+    row |= _cells(compared[0])  # so that these columns come early
+    row |= _cells({"shortlist": finding.shortlist} | details)
+    row |= {"reason": finding.reason, "statements": " ".join(finding.statements)}
+    row |= {name: finding.provenance.get(name) for name in ("collection", "revision", "method")}
+    return [row | _cells(each) for each in compared]
+
+
+def _cells(details: Mapping[str, Any]) -> dict[str, Any]:
+    def cell(name: str, value: Any) -> object:
+        if name.endswith("probability") and isinstance(value, float):
+            return wording.chance(value)
+        return _spelled(value) if isinstance(value, list | tuple | Mapping) else value
+
+    return {name: cell(name, value) for name, value in details.items()}
+
+
+def _spelled(value: object, within: bool = False) -> str:
+    """Nested details as words. A pair of numbers in a list is a range."""
+    if isinstance(value, Mapping):
+        texts = {name.replace("_", " "): _spelled(each) for name, each in _cells(value).items()}
+        return ", ".join(f"{name}: {text}" for name, text in texts.items() if text)
+    if not isinstance(value, list | tuple):
+        return f"{value:.6g}" if isinstance(value, float) else wording.cell_text(value)
+    parts = [_spelled(each, within=True) for each in value]
+    if within and len(value) == 2 and all(isinstance(each, int | float) for each in value):
+        return " to ".join(parts)
+    return ("; " if any(isinstance(each, list | tuple | Mapping) for each in value) else ", ").join(parts)
 
 
 def _names(rows: Rows) -> list[str]:

@@ -1,0 +1,1 @@
+"""Reports as PDFs: of a case, and of a validation."""
