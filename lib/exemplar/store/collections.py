@@ -54,13 +54,10 @@ def every(connection: Connection) -> list[Collection]:
     """Retired ones too."""
     result = connection.execute("FROM collections ORDER BY id")
     names = [column[0] for column in result.description]
-    rows = (dict(zip(names, row, strict=True)) for row in result.fetchall())
-    return [
-        Collection(
-            **row | {"settings": json.loads(row["settings"]), "former_names": tuple(json.loads(row["former_names"]))}
-        )
-        for row in rows
-    ]
+    rows = [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+    for row in rows:
+        row.update(settings=json.loads(row["settings"]), former_names=tuple(json.loads(row["former_names"])))
+    return [Collection(**row) for row in rows]
 
 
 def named(among: Iterable[Collection], name: str) -> Collection | None:
