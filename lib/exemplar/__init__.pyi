@@ -56,6 +56,10 @@ from .lab.examine.results import Result as Result
 from .lab.examine.validating import Validation as Validation
 from .lab.examine.validating import validate as validate
 from .lab.examine.validating import validations as validations
+from .lab.exchange.packing import pack_case as pack_case
+from .lab.exchange.packing import pack_collection as pack_collection
+from .lab.exchange.unpacking import Unpacked as Unpacked
+from .lab.exchange.unpacking import unpack as unpack
 from .lab.home import Lab as Lab
 from .lab.home import User as User
 from .lab.library.browsing import history as history

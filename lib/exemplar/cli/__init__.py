@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from exemplar.cli import casework, examine, home, library, review  # noqa: F401 (each adds its commands to the group)
+from exemplar.cli import casework, examine, exchange, home, library, review  # noqa: F401 (each adds its commands to the group)
 from exemplar.cli.commands import group
 from exemplar.cli.output import complain, explain
 from exemplar.errors import ExemplarError
