@@ -131,8 +131,8 @@ def move_finding(lab: Lab, number: str, finding: int, to: str, *, amendment: str
         saved = source.finding(finding)
         entry = [each for event in source.events for each in event.data.get("findings", ())][finding - 1]
         entry = entry | {name: getattr(saved, name) for name in ("time", "actor", "description", "notes", "withdrawn")}
-        # Neither summary names the other case, since each is printed for its own customer.
-        left = {"removed": finding, "moved_to": to.strip()}
+        # Neither event names the other case, since each record may go to its own customer.
+        left = {"removed": finding}
         append(lab, number, "remove finding", f"finding {finding} was moved to another case", left, amendment=amendment)
         summary, arrived = f"{saved.finding.item}, moved from another case", {"findings": [entry]}
         append(lab, to, "save finding", summary, arrived, search_words([entry]), amendment=amendment)

@@ -125,9 +125,21 @@ def answer_changes(saved: Finding, again: Finding) -> tuple[str, ...]:
             found.append(f"The finding's {name.replace('_', ' ')} was '{value}' and is now '{new or 'not given'}'.")
     if wording.groups_text(saved) != wording.groups_text(again):
         found.append(f"The groups were {wording.groups_text(saved)} and are now {wording.groups_text(again)}.")
-    if not found and saved.headline and saved.headline != again.headline:
-        found.append(f"The answer was '{saved.headline}' and is now '{again.headline}'.")
-    return tuple(found)
+    if found:
+        return tuple(found)
+    if not saved.headline:
+        return _old_detail_changes(saved, again)
+    same = saved.headline == again.headline
+    return () if same else (f"The answer was '{saved.headline}' and is now '{again.headline}'.",)
+
+
+def _old_detail_changes(saved: Finding, again: Finding) -> tuple[str, ...]:
+    """Exemplar 0.2 saved no headline. Its conclusions are the words in its details, such as dates and names."""
+    then, now = (finding_to_data(each)["details"] for each in (saved, again))
+    if "combined" in then and again.combined:
+        then["combined"], now["combined"] = then["combined"]["verdict"], again.combined.verdict
+    changed = [name for name in then if name in now and not _alike(then[name], now[name], numbers=False)]
+    return tuple(f"The finding's {name.replace('_', ' ')} differs." for name in changed)
 
 
 def _number_changes(saved: Finding, again: Finding) -> tuple[str, ...]:
@@ -152,11 +164,11 @@ def _first(finding: Finding, count: int) -> str:
     return ", ".join(each.label for each in finding.candidates[:count]) or "none"
 
 
-def _alike(a: object, b: object) -> bool:
+def _alike(a: object, b: object, *, numbers: bool = True) -> bool:
     if isinstance(a, float | int) and isinstance(b, float | int):
-        return math.isclose(a, b, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
+        return not numbers or math.isclose(a, b, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
     if isinstance(a, list) and isinstance(b, list):
-        return len(a) == len(b) and all(map(_alike, a, b))
+        return len(a) == len(b) and all(_alike(x, y, numbers=numbers) for x, y in zip(a, b, strict=True))
     if isinstance(a, dict) and isinstance(b, dict):
-        return all(_alike(value, b.get(name)) for name, value in a.items())
+        return all(_alike(value, b.get(name), numbers=numbers) for name, value in a.items())
     return a == b

@@ -25,7 +25,10 @@ def report(
     download: bool = True,
     progress: Progress = quiet,
 ) -> Path:
-    """Write the issued PDF, if the case has not changed since. Otherwise, or with `all_exhibits`, write a draft."""
+    """Write the issued PDF, if the case has not changed since. Otherwise, or with `all_exhibits`, write a draft.
+
+    Nothing is examined for it, so `download` has no effect.
+    """
     now = case(lab, number)
     if now.current_report and not all_exhibits:
         pdf = issued_pdf(lab, now.current_report)

@@ -27,7 +27,7 @@
 #show figure.caption: set text(8.5pt)
 #show figure.caption: set align(left)
 // A long file name may break anywhere. A SHA-256 is left whole, to be copied.
-#show regex("\S{66,}"): word => word.text.clusters().join(sym.zws)
+#show regex("\S{65,}"): word => word.text.clusters().join(sym.zws)
 
 #if report.laboratory != "" or report.logo {
   block(width: 100%, stroke: (bottom: 0.6pt), inset: (bottom: 7pt), grid(
@@ -43,9 +43,9 @@
 
 #let cells(each) = {
   // Typst gives a long cell's column all the room, and crushes the others.
-  let length(column) = calc.max(..each.rows.map(row => row.at(column).len()))
+  let wraps(cell) = cell.len() > 64 or (cell.len() > 36 and cell.contains(" "))
   let columns = each.head.enumerate().map(((column, name)) => {
-    if name == each.wide { 2fr } else if each.wide != "" and length(column) > 36 { 1fr } else { auto }
+    if name == each.wide { 2fr } else if each.wide != "" and each.rows.any(row => wraps(row.at(column))) { 1fr } else { auto }
   })
   let rows = each.rows.enumerate().map(((place, row)) => {
     if place in each.marked { row.map(cell => text(alarm, strong(cell))) } else { row }
@@ -55,7 +55,7 @@
 
 #let picture(each) = figure(kind: image, caption: [#strong(each.title). #each.caption], layout(room => {
   let size = measure(image(each.path))
-  let scale = calc.min(0.8, room.width / size.width, 95mm / size.height)
+  let scale = calc.min(0.8, room.width / size.width, 80mm / size.height)
   block(width: size.width * scale, {
     image(each.path, width: 100%)
     if each.panels != () {
