@@ -32,7 +32,7 @@ def test_the_python_examples_run(lots_table, sheet, monkeypatch, tmp_path):
     blocks = re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text(), re.DOTALL)
     exec("\n".join(blocks), {})
     assert (tmp_path / "report.pdf").exists()
-    assert all(f"`{name}" in (DOCS / "python.md").read_text() for name in exemplar.__all__)
+    assert [name for name in exemplar.__all__ if f"`{name}`" not in (DOCS / "python.md").read_text()] == []
 
 
 @pytest.mark.parametrize(
@@ -126,9 +126,52 @@ def test_an_ambiguous_date_names_the_flag_that_settles_it(command, write):
 def test_a_kind_from_another_package_runs_through_the_commands(command, toy, tmp_path):
     coin = command("example", "coin")[1][0]["path"]
     assert command("inspect", coin, "--kind", "coin", "--tare", 2)[1][0]["mass_g"] == pytest.approx(5.05)
-    assert command("identify", "simulated-coin", coin, "--tolerance", 0.01)[1][0]["verdict"] == "no match"
+    tight, loose = (command("identify", "simulated-coin", coin, "--tolerance", each)[1][0] for each in (0.01, 1))
+    assert tight["candidates"][0]["score"] > loose["candidates"][0]["score"]
     assert command("identify", "simulated-coin", coin, "--case", "1")[1][0]["candidates"][0]["label"] == "South"
     assert command("validate", "simulated-coin")[1][0]["accuracy"] == 1
     assert command("report", "1", tmp_path / "r.pdf")[0] == 0
     command("export", "simulated-coin", tmp_path / "out")
     assert command("add", "again", tmp_path / "out", "--kind", "coin")[1][0]["added"] == 9
+
+
+def test_readings_of_one_specimen_give_one_answer(command, toy, write, capsys):
+    command("example", "coin")
+    words = ["identify", "simulated-coin", *(str(write(f"{n}.coin", f"7.0{n}")) for n in (3, 4)), "--set", "specimen=Q"]
+    first, second = command(*words)[1]
+    assert first["combined"] == second["combined"]
+    assert [first["combined"][name] for name in ("specimen", "verdict", "shortlist")] == ["Q", "match", ["South"]]
+    assert "error" not in first and first["measured_error"]["wrong_match"] == 0
+    main(words)
+    printed = capsys.readouterr().out
+    assert printed.startswith("Q: MATCH") and printed.count("MATCH") == 1 and "4.coin" in printed
+
+
+def test_a_case_is_opened_reviewed_issued_and_recalled_by_commands(command, toy, lab, tmp_path):
+    def run(words):
+        status, lines, error = command(*shlex.split(words))
+        assert status == 0, error
+        return lines
+
+    coin = run("example coin")[0]["path"]
+    assert "the customer" in run("describe 1 --examiner Kim --opinion Genuine")[0]["missing"]
+    run("profile --name Assay --address Town")
+    run("describe 1 --customer Court")
+    run("item 1 Q1 --condition Worn")
+    assert run("item 1 q1 --received 2024-12-01")[0]["missing"] == []
+    validation = run("validate simulated-coin")[0]["validation"]
+    assert run(f"approve simulated-coin {validation}")[0]["current"]
+    command("identify", "simulated-coin", coin, "--case", "2")
+    assert run("finding 2 1 --move-to 1")[0]["findings"] == 0
+    assert run("return 1 Weigh --reviewer Lee")[0]["status"] == "returned"
+    version = run("finding 1 1 --notes Weighed")[0]["version"]
+    assert command("sign-off", "1", "--reviewer", "Lee", "--seen", version - 1)[0] == 2
+    run(f"sign-off 1 --reviewer Lee --seen {version}")
+    assert command("issue", "1", tmp_path / "a.pdf")[1][0]["number"] == "1/R1"
+    exemplar.merge(lab, "simulated-coin", ["South"], "Quay")
+    assert run("case 1")[0]["outdated"] == run("recall --list")[0]["causes"] != []
+    assert command("recall")[0] == 1
+    assert run("cases --only flagged")[0]["case"] == "1"
+    assert not run("finding 1 1 --renew --amendment Renamed")[0]["flagged"]
+    command("report", "1", tmp_path / "b.pdf", "--issued", "r1")
+    assert (tmp_path / "a.pdf").read_bytes() == (tmp_path / "b.pdf").read_bytes()

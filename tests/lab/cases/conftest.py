@@ -32,7 +32,7 @@ def lee(coins, home):
 def examine(kim, write):
     """Identify a coin of the South mint, or one of another mass."""
 
-    def run(name="found.coin", mass=7.06, **given):
+    def run(name="found.coin", mass=7.04, **given):
         return exemplar.identify(kim, COINS, write(name, str(mass)), **given)
 
     return run

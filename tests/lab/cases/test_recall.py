@@ -27,7 +27,11 @@ def test_a_change_outdates_every_finding_and_flags_those_whose_answer_changes(re
     assert exemplar.outdated(coins, collection="lee2025") == []
     assert {each.case: bool(each.differences) for each in exemplar.recall(coins)} == {"7/27": True, "8/27": False}
     (flagged,) = exemplar.cases(kim, only="flagged").rows
-    assert (flagged.number, flagged.status, flagged.finding(1).finding) == ("7/27", "signed off", ready.finding(1).finding)
+    assert (flagged.number, flagged.status, flagged.finding(1).finding) == (
+        "7/27",
+        "signed off",
+        ready.finding(1).finding,
+    )
     assert "Quay" in wording.recheck_statement(flagged.finding(1))
     assert exemplar.case(kim, "8/27").version == other.version
     assert exemplar.recall(coins) == []
@@ -98,6 +102,8 @@ def test_a_finding_of_the_old_rule_is_outdated_and_shows_both_answers(released, 
     assert any("the rule" in cause for cause in stale.causes)
     again = exemplar.reproduce(released, "1", 1)
     said = " ".join(wording.reproduction_statements(again, today=False))
-    assert all(text in said for text in ("The rule that makes a verdict has changed", saved.reason, again.finding.reason))
+    assert all(
+        text in said for text in ("The rule that makes a verdict has changed", saved.reason, again.finding.reason)
+    )
     text = " ".join(pages(released, "1"))
     assert all(each in text for each in (saved.reason, *saved.statements, "Match with a wrong source"))
