@@ -172,6 +172,7 @@ class Trial:
     truth: str | None  # None where its source was held out as well, or its claim is false
     finding: Finding
     alike: tuple[str, ...] = ()  # sources that cannot differ from the true one
+    pairs_won: float | None = None  # the share of the other sources that the true one outscored; a tie is half
 
 
 @dataclass(frozen=True)

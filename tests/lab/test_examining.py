@@ -52,7 +52,7 @@ def test_a_model_is_fitted_once_until_the_collection_changes(lab, coins, write, 
 
 
 def test_a_collection_keeps_its_own_defaults_and_a_finding_its_own_settings(lab, coins, write):
-    coin = write("a.coin", "5.3")
+    coin = write("a.coin", "5.6")
     exemplar.save_to_case(lab, "1", exemplar.identify(lab, "simulated-coin", coin))
     exemplar.configure(lab, "simulated-coin", {"exclusion_rate": 0.0003})
     assert exemplar.identify(lab, "simulated-coin", coin)[0].verdict != "no match"

@@ -108,7 +108,9 @@ class Calibrator:
                 limits_for(limits, self.subject.instrument(each.reference)) for limits in (without[block], whole)
             )
             # Where one source fewer is too few, the limit in use is tested as it is.
-            finite = {name: value for name in ("near", "lead", "far") if np.isfinite(value := getattr(own, name))}
+            finite = {
+                name: value for name in ("near", "lead", "far", "margin") if np.isfinite(value := getattr(own, name))
+            }
             yield replace(used, **finite)
 
 

@@ -20,7 +20,9 @@ def verification(
     word, plural, shortlist = subject.source_word, subject.source_plural, set(found.shortlist)
     named = [claim] if claim in sources else [label for label in sources if _folded(label) == _folded(claim)]
     claimed = set(named or subject.members(claim, sources))
-    possible = shortlist | set(compress(weighing.sources.labels, weighing.spared))
+    # A match may be wrong more often than a true claim may be excluded, so it does not exclude its close rivals.
+    kept = weighing.spared | weighing.contenders if shortlist else weighing.spared
+    possible = shortlist | set(compress(weighing.sources.labels, kept))
     checks = found.checks
     verdict: Verdict = "inconclusive"
     if not claimed:

@@ -1,14 +1,14 @@
 """Identification by shortlist: fit, calibrate on held-out references, then weigh questioned items."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from exemplar.errors import InputError
-from exemplar.evidence.checks import Check
 from exemplar.evidence.engine import Answer, Engine
 from exemplar.evidence.rates import Rates
 from exemplar.evidence.rounds import Round
@@ -18,12 +18,12 @@ from exemplar.evidence.shortlists.findings import Support, identification
 from exemplar.evidence.shortlists.held_out import HeldOut, absent, present
 from exemplar.evidence.shortlists.judging import Sources, Weighing
 from exemplar.evidence.shortlists.limits import Limits
-from exemplar.evidence.shortlists.measures import basis, confusion, identification_figures
-from exemplar.evidence.shortlists.method import Identifier
+from exemplar.evidence.shortlists.measures import as_trial, basis, confusion, identification_figures
+from exemplar.evidence.shortlists.method import Identifier, Scores
 from exemplar.evidence.shortlists.pooling import pooled
+from exemplar.evidence.shortlists.register import Register
 from exemplar.evidence.shortlists.review import copy_flags, misfit_flags
-from exemplar.evidence.training import Distinct, Fingerprints, Training
-from exemplar.evidence.wording import listed
+from exemplar.evidence.training import Distinct, Training
 from exemplar.learning.stages import stage
 from exemplar.records import (
     Exhibit,
@@ -44,6 +44,8 @@ VALIDATION_SOURCE_ROUNDS = 6
 ADAPTED_KEPT = 4
 BATCH = 500
 
+Changes = tuple[tuple[str, Any], ...]
+
 
 @dataclass(frozen=True)
 class Calibrated:
@@ -51,15 +53,11 @@ class Calibrated:
     sources: Sources
     limits: Mapping[str, Limits]  # by instrument
     has_prior: bool
-    learned: Any  # by the kind
     needs: tuple[str, ...]
-    instruments: tuple[str, ...]  # empty unless every reference names its own
-    # Of every reference, to know a questioned item that is one of them.
-    ids: np.ndarray
-    contents: np.ndarray
-    fingerprints: Fingerprints
+    register: Register
+    learned: Any = None  # by the kind
     error: MeasuredError | None = None
-    adapted: dict[object, "Calibrated"] = field(default_factory=dict, init=False)  # fitted again for some items
+    adapted: dict[Changes, "Calibrated"] = field(default_factory=dict, init=False)  # fitted again for some items
 
 
 class Shortlisting(Engine[Identifier[Any], Calibrated]):
@@ -72,38 +70,23 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
         earlier: Calibrated | None = None,
     ) -> Calibrated:
         calibrator, method = self._calibrator(references), self.method
-        training, distinct = calibrator.training, calibrator.distinct
-        rounds = calibrator.specimen_rounds(method.folds)
+        training, rounds = calibrator.training, calibrator.specimen_rounds(method.folds)
         # A slow method is fitted once, on all but the references that calibrate it.
         once = method.folds == 1
         fitted_on = training.only(rounds[0].train) if once and rounds else training
-        if earlier:
-            model = method.update(earlier.model, fitted_on, self.settings, stage(progress, 0, 2))
-        else:
-            model = method.fit(fitted_on, self.settings, progress if once else stage(progress, 0, 2))
+        fit = partial(method.update, earlier.model) if earlier else method.fit
+        model = fit(fitted_on, self.settings, progress if once else stage(progress, 0, 2))
         sources = calibrator.sources(model, fitted_on)
         rounds += [] if once else calibrator.source_rounds(2 * method.folds, sources.families)
         held_out = list(calibrator.hold_out(model, rounds, stage(progress, 1, 2), fitted_without=once))
+
         counts = present(held_out, training).specimens, absent(held_out, training, sources).sources
-        support = Support(*(len(np.unique(each)) for each in counts))
-        instruments = {each.columns.get("instrument", "") for each in distinct.references}
-        limits, has_prior = calibrator.limits(held_out, sources), calibrator.prior is not None
-        own = (limits_for(limits, self.subject.instrument(each.reference)) for each in held_out)
-        weighed = [
-            (each.reference, Weighing(each.scores, each.fold.sources, next(own), has_prior)) for each in held_out
-        ]
-        fitted = Calibrated(
-            model,
-            sources,
-            limits,
-            has_prior,
-            self.subject.learn(weighed),
-            tuple(support.needs(self.subject, leaves_sources_out=not once)),
-            tuple(sorted(instruments)) if all(instruments) and self.subject.instruments_differ else (),
-            np.array([each.id for each in distinct.references]),
-            np.array([each.content for each in distinct.references], "S"),
-            distinct.fingerprints,
-        )
+        needs = Support(*(len(np.unique(each)) for each in counts)).needs(self.subject, leaves_sources_out=not once)
+        limits, register = calibrator.limits(held_out, sources), Register.of(calibrator.distinct, self.subject)
+        fitted = Calibrated(model, sources, limits, calibrator.prior is not None, tuple(needs), register)
+        weighings = [self._weighing(fitted, each.reference, each.scores, each.fold.sources) for each in held_out]
+        learned = self.subject.learn([(each.reference, own) for each, own in zip(held_out, weighings, strict=True)])
+        fitted = replace(fitted, learned=learned)
         return replace(fitted, error=self._error(fitted, calibrator, held_out)) if measured else fitted
 
     def weigh(
@@ -114,33 +97,28 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
         references: References,
         progress: Progress,
     ) -> list[Answer | InputError]:
-        answers: dict[int, Answer | InputError] = {}
-        suited: dict[tuple[tuple[str, Any], ...], list[int]] = {}
+        answers, suited = dict[int, Answer | InputError](), dict[Changes, list[int]]()
+        blind = [self.subject.blind(each) for each in questioned]
         for row, item in enumerate(questioned):
             try:
                 if task == "verify" and not item.label:
                     word = self.subject.source_word
                     raise InputError(f"no claimed {word} is given; state one, with --label or a label column")
-                suited.setdefault(tuple(self.method.adapt(fitted.model, self.subject.blind(item)).items()), []).append(
-                    row
-                )
+                suited.setdefault(tuple(self.method.adapt(fitted.model, blind[row]).items()), []).append(row)
             except InputError as error:
                 error.file = error.file or item.item
                 answers[row] = error
-        checks = self._checks(fitted, questioned, references)
+        shared = fitted.register.checks(questioned, self.subject, references)
         batches = [(key, rows[at : at + BATCH]) for key, rows in suited.items() for at in range(0, len(rows), BATCH)]
         for changes, rows in batches:
             progress(len(answers) / len(questioned), "Holding it against the references")
             own = self._adapted(fitted, changes, references)
-            items = [self.subject.blind(questioned[row]) for row in rows]
-            for row, scores in zip(rows, self.method.score(own.model, items, self.settings), strict=True):
-                item = questioned[row]
-                named = {check.name for check in scores.checks}
-                more = (check for check in checks[row] if check.name not in named)
-                scores = replace(scores, checks=(*scores.checks, *more))
-                weighing = Weighing(
-                    scores, own.sources, limits_for(own.limits, self.subject.instrument(item)), own.has_prior
-                )
+            for row, scores in zip(
+                rows, self.method.score(own.model, [blind[n] for n in rows], self.settings), strict=True
+            ):
+                item, raised = questioned[row], {check.name for check in scores.checks}
+                checks = (*scores.checks, *(check for check in shared[row] if check.name not in raised))
+                weighing = self._weighing(own, item, replace(scores, checks=checks), own.sources)
                 finding = self._finding(own, task, item.item, weighing, item.label, references)
                 answers[row] = Answer(finding, [item], own.model, weighing, own.learned)
         return [answers[row] for row in range(len(questioned))]
@@ -168,9 +146,9 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
         findings = iter(self.interpreted([each for each in answers if isinstance(each, Answer)], references))
         # An item that the method declines counts against it.
         return [
-            _trial(each, next(findings), fitted.sources)
+            as_trial(each, next(findings), fitted.sources, answer.weighing)
             if isinstance(answer, Answer)
-            else _trial(each, Finding(each.item, "inconclusive", answer.cause), fitted.sources)
+            else as_trial(each, Finding(each.item, "inconclusive", answer.cause), fitted.sources, None)
             for each, answer in zip(tested, answers, strict=True)
         ]
 
@@ -178,7 +156,7 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
         return identification_figures(trials)
 
     def exhibits(self, trials: Sequence[Trial]) -> list[Exhibit]:
-        known = [trial for trial in trials if trial.truth is not None]
+        known = [each for each in trials if each.truth is not None]
         return [confusion(known)] if known else []
 
     def review(self, references: Sequence[Measurement], progress: Progress) -> list[Flag]:
@@ -201,6 +179,9 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
             raise InputError("the collection has no references yet")
         return Calibrator(self.subject, self.method, self.settings, Distinct.of(references, self.subject.fingerprint))
 
+    def _weighing(self, fitted: Calibrated, item: Measurement, scores: Scores, sources: Sources) -> Weighing:
+        return Weighing(scores, sources, limits_for(fitted.limits, self.subject.instrument(item)), fitted.has_prior)
+
     def _error(self, fitted: Calibrated, calibrator: Calibrator, held_out: Sequence[HeldOut]) -> MeasuredError:
         limits, trials = calibrator.cross_limits(held_out, fitted.sources, fitted.limits), list[Trial]()
         for _, group in groupby(held_out, key=lambda each: id(each.fold)):
@@ -212,15 +193,13 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
                 answers.append(
                     Answer(finding, [self.subject.blind(each.reference)], fold.model, weighing, fitted.learned)
                 )
-            findings = self.interpreted(answers, fold.references)
-            trials += [
-                _trial(each.reference, found, fold.sources) for each, found in zip(tested, findings, strict=True)
-            ]
+            for each, answer, finding in zip(tested, answers, self.interpreted(answers, fold.references), strict=True):
+                trials.append(as_trial(each.reference, finding, fold.sources, answer.weighing))
         references = HeldReferences(calibrator.training.measurements)
         figures = (*self.figures(trials), *self.subject.figures(trials, references, self.settings)) if trials else ()
         return MeasuredError(figures, basis(trials, calibrator.training.split, self.subject))
 
-    def _adapted(self, fitted: Calibrated, changes: tuple[tuple[str, Any], ...], references: References) -> Calibrated:
+    def _adapted(self, fitted: Calibrated, changes: Changes, references: References) -> Calibrated:
         if not changes:
             return fitted
         if (found := fitted.adapted.get(changes)) is None:
@@ -236,50 +215,3 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
     ) -> Finding:
         found = identification(item, weighing, self.subject, fitted.needs, fitted.error)
         return verification(found, weighing, claim, self.subject, references.sources) if task == "verify" else found
-
-    def _checks(
-        self, fitted: Calibrated, questioned: Sequence[Measurement], references: References
-    ) -> list[list[Check]]:
-        """Those that every kind shares."""
-        found = Fingerprints.of([self.subject.fingerprint(each) for each in questioned])
-        copied: list[set[int]] = [set() for _ in questioned]
-        for row, other in found.copies_in(fitted.fingerprints):
-            copied[row].add(int(fitted.ids[other]))
-        for row, each in enumerate(questioned):
-            if content := each.content.encode():
-                start, stop = (np.searchsorted(fitted.contents, content, side) for side in ("left", "right"))
-                copied[row].update(fitted.ids[start:stop].tolist())
-        return [
-            [*_copy_checks(references.select(ids=ids) if ids else []), *_instrument_checks(each, fitted.instruments)]
-            for each, ids in zip(questioned, copied, strict=True)
-        ]
-
-
-def _copy_checks(originals: Sequence[Measurement]) -> Iterator[Check]:
-    labels = tuple(sorted({each.label for each in originals}))
-    if len(labels) > 1:
-        reason = f"It is a copy of a reference that is filed under {listed(labels)}, and one of those is wrong."
-        yield Check("filed under two labels", reason, bars_match=True, bars_exclusion=True, sources=labels)
-    elif labels:
-        reason = (
-            f"It is a copy of the reference {min(each.item for each in originals)} of {labels[0]}, so its agreement "
-            "with the references is no evidence. Check that the right file was examined."
-        )
-        yield Check("copy of a reference", reason, bars_exclusion=True, sources=labels)
-
-
-def _instrument_checks(item: Measurement, instruments: Sequence[str]) -> Iterator[Check]:
-    if instruments and item.columns.get("instrument", "").casefold() not in ("", *map(str.casefold, instruments)):
-        reason = (
-            f"It was measured on another instrument ({item.columns['instrument']}) than the references "
-            f"({listed(instruments)}), which alone can spoil a fit, so nothing is excluded. Measure it as they were, "
-            "or add references that were measured on both."
-        )
-        yield Check("another instrument", reason, bars_exclusion=True)
-
-
-def _trial(reference: Measurement, finding: Finding, sources: Sources) -> Trial:
-    if (place := sources.place.get(reference.label)) is None:
-        return Trial(reference, None, finding)
-    alike = np.flatnonzero(sources.families == sources.families[place]).tolist()
-    return Trial(reference, reference.label, finding, tuple(sources.labels[each] for each in alike))

@@ -36,6 +36,15 @@ class HeldOut:
         return self.fold.sources.place.get(self.reference.label)
 
     @cached_property
+    def margin(self) -> float:
+        return self.fold.sources.margin(self.scores)
+
+    @cached_property
+    def rival_fit(self) -> float:
+        families = self.fold.sources.families
+        return float(self.scores.fits[families != families[self.truth]].max(initial=-np.inf))
+
+    @cached_property
     def rivals(self) -> Floats:
         """How far the best wrong sources led the true one, the greatest first."""
         families, ranking = self.fold.sources.families, self.scores.ranking
@@ -48,13 +57,15 @@ def present(held_out: Sequence[HeldOut], training: Training) -> Present:
     """One that a check spares from exclusion cannot be excluded wrongly, and so says nothing of the limits."""
     kept = [each for each in held_out if each.truth is not None and not _spared(each)]
     rivals = np.array([each.rivals for each in kept]).reshape(-1, RIVALS)
-    return Present(np.array([each.scores.fit for each in kept]), rivals, training.groups[[each.row for each in kept]])
+    fits, margins, rival_fits = np.reshape([(each.scores.fit, each.margin, each.rival_fit) for each in kept], (-1, 3)).T
+    return Present(fits, margins, rivals, rival_fits, training.groups[[each.row for each in kept]])
 
 
 def absent(held_out: Sequence[HeldOut], training: Training, sources: Sources) -> Absent:
     kept = [each for each in held_out if each.truth is None]
     fits = [-np.inf if any(check.bars_match for check in each.scores.checks) else each.scores.fit for each in kept]
-    return Absent(np.array(fits), sources.families[training.y[[e.row for e in kept]]])
+    families = sources.families[training.y[[each.row for each in kept]]]
+    return Absent(np.array(fits), np.array([each.margin for each in kept]), families)
 
 
 def _spared(each: HeldOut) -> bool:

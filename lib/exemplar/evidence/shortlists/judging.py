@@ -30,6 +30,11 @@ class Sources:
     def place(self) -> dict[str, int]:
         return {label: place for place, label in enumerate(self.labels)}
 
+    def margin(self, scores: Scores) -> float:
+        """By which the best source leads the next that can differ from it."""
+        others = scores.ranking[self.families != self.families[scores.best]].max(initial=-np.inf)
+        return float(scores.ranking[scores.best] - others) if others > -np.inf else np.inf
+
 
 @dataclass(frozen=True)
 class Weighing:
@@ -64,6 +69,12 @@ class Weighing:
         """The places of the sources that cannot be excluded, best first."""
         kept = np.flatnonzero(self._judged[1])
         return list(kept[np.argsort(-self.scores.ranking[kept], kind="stable")].tolist())
+
+    @cached_property
+    def contenders(self) -> np.ndarray:
+        """The sources within the lead of the best. Beside a match they are not on the shortlist."""
+        ranking, families = self.scores.ranking, self.sources.families
+        return np.isin(families, families[ranking >= ranking.max() - self.limits.lead]) & self._possible
 
     @cached_property
     def spared(self) -> np.ndarray:
@@ -102,9 +113,8 @@ class Weighing:
             return "far from one specimen", self._possible
         if limits.lead == np.inf:
             return "uncalibrated", self._possible
-        kept = np.isin(families, families[scores.ranking >= scores.ranking[scores.best] - limits.lead]) & self._possible
-        if (families[kept] != families[scores.best]).any():
-            return "rivals", kept
-        if not self.is_near:
-            return "not near", kept
-        return "match" if kept.sum() == 1 else "one family", kept
+        margin = self.sources.margin(scores)
+        if self.is_near and margin > min(limits.margin, limits.lead):
+            kept = (families == families[scores.best]) & self._possible
+            return "match" if kept.sum() == 1 else "one family", kept
+        return "not near" if margin > limits.lead else "rivals", self.contenders

@@ -16,7 +16,7 @@ from exemplar.evidence.training import Floats, Indices
 # With fewer, the tail rests on one or two values. Sources come in mutually nearest pairs, which are one observation.
 FEWEST_SPECIMENS, FEWEST_SOURCES = 6, 6
 TAIL = 1 / 3  # the share of the held-out scores to which the tail is fitted
-LEAST_ODDS = 20  # by which the best source must lead another to exclude it, however faultless the references were
+LEAST_ODDS = 4  # by which the best source must lead another to exclude it, however faultless the references were
 RIVALS = 50  # sources beyond these add nothing to the fit of the temperature
 
 
@@ -28,6 +28,7 @@ class Limits:
     lead: float = np.inf  # a source that trails the best by more is excluded
     far: float = -np.inf  # below this closeness every source is excluded
     temperature: float | None = None  # scores divided by this are log-odds
+    margin: float = np.inf  # over the next source, that suffices for a match even where it is less than `lead`
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,9 @@ class Present:
     """References that were each scored without their specimen."""
 
     fit: Floats  # the closeness to the best source
+    margin: Floats  # by which that led the next
     rivals: Floats  # (references, RIVALS): how far the best wrong sources led the true one, the greatest first
+    rival_fit: Floats  # the closeness to the best wrong source
     specimens: Indices
 
 
@@ -43,7 +46,8 @@ class Present:
 class Absent:
     """References that were each scored without their whole source."""
 
-    fit: Floats
+    fit: Floats  # minus infinity where a check barred a match
+    margin: Floats
     sources: Indices
 
 
@@ -60,13 +64,32 @@ def calibrate(
         )
     if len(np.unique(present.specimens)) < FEWEST_SPECIMENS:
         return Limits()
-    far = -upper_limit(-present.fit, present.specimens, rates.far)
+    far = _far(present, rates.far)
     if temperature is None:
         return Limits(far=far)
-    lead = max(upper_limit(deficit, present.specimens, rates.lead), temperature * np.log(LEAST_ODDS))
-    enough = len(np.unique(absent.sources)) >= FEWEST_SOURCES
-    near = max(upper_limit(absent.fit, absent.sources, rates.near), far) if enough else np.inf
-    return Limits(near, float(lead), far, temperature)
+    least = float(temperature * np.log(LEAST_ODDS))
+    lead = max(upper_limit(deficit, present.specimens, rates.lead), least)
+    # A match is wrong only if the best source is, so it is that source's margin that must be rare.
+    margin = upper_limit(np.where(deficit > 0, present.margin, deficit), present.specimens, rates.lead)
+    margin = float(np.clip(margin, least, lead))
+    return Limits(max(_near(present, absent, margin, rates.near), far), lead, far, temperature, margin)
+
+
+def _far(present: Present, rate: float) -> float:
+    """References from one sitting vary less than later items, so any gap to the wrong sources is shared out evenly."""
+    limit, rivals = -upper_limit(-present.fit, present.specimens, rate), present.rival_fit[present.rival_fit > -np.inf]
+    return min(limit, (limit + float(np.median(rivals))) / 2) if len(rivals) else limit
+
+
+def _near(present: Present, absent: Absent, margin: float, rate: float) -> float:
+    if (count := len(np.unique(absent.sources))) < FEWEST_SOURCES:
+        return np.inf
+    limit = upper_limit(absent.fit, absent.sources, rate)
+    if rate * (count + 1) >= 1:  # no tail is fitted, so those without the margin of a match can be counted out
+        limit = upper_limit(np.where(absent.margin > margin, absent.fit, -np.inf), absent.sources, rate)
+    # The references may hold no look-alikes at all, so a match must also fit as its source's own items do, and the
+    # more so the fewer the sources are. The share was set by cross-validation: see benchmarks/promises.py.
+    return max(limit, -observed_limit(-present.fit, 1 / (2 * (count + 1))))
 
 
 def upper_limit(values: Floats, units: Indices, rate: float) -> float:

@@ -3,12 +3,27 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from exemplar.evidence.engine import Subject
 from exemplar.evidence.figures import mean, rate, units, verdict_rates, weighted_f1
+from exemplar.evidence.shortlists.judging import Sources, Weighing
 from exemplar.evidence.wording import counted, joined
-from exemplar.records import Exhibit, Figure, Trial
+from exemplar.records import Exhibit, Figure, Finding, Measurement, Trial
 
 CONFUSION_SOURCES = 40
+
+
+def as_trial(reference: Measurement, finding: Finding, sources: Sources, weighing: Weighing | None) -> Trial:
+    if (place := sources.place.get(reference.label)) is None:
+        return Trial(reference, None, finding)
+    alike, won = sources.families == sources.families[place], None
+    if weighing and not alike.all():
+        own, others = weighing.scores.ranking[place], weighing.scores.ranking[~alike]
+        won = float(np.mean((own > others) + (own == others) / 2))
+    return Trial(
+        reference, reference.label, finding, tuple(sources.labels[n] for n in np.flatnonzero(alike).tolist()), won
+    )
 
 
 def named_first(trial: Trial) -> str:

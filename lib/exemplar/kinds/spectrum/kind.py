@@ -26,9 +26,10 @@ class Spectrum(Kind, Timbers, ComparesByCollection):
     title = "Spectra"
     summary = "Tell a wood species, a paper or an ink from its spectrum or a hyperspectral cube."
     accepts = (
-        "Tables with spectra in rows or columns, two-column text, JCAMP-DX, OPUS, SPC, "
-        "or ENVI cubes and .spec files together with their .hdr headers."
+        "Tables or text with spectra in rows or columns; JCAMP-DX, OPUS, SPC, OMNIC, PerkinElmer, ASD, SVC, Spectral "
+        "Evolution, Avantes, Ocean or Renishaw files; or ENVI cubes together with their .hdr headers."
     )
+    version = 2
     limits = (
         "A spectrum shows the chemistry of a surface. Finish, moisture, weathering and sanding change it.",
         "Two instruments can differ more than two sources do, and a source that is missing from the collection may "

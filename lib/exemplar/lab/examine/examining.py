@@ -12,6 +12,7 @@ from exemplar.kinds.base import Kind
 from exemplar.kinds.tasks.comparing import ComparesByCollection
 from exemplar.kinds.tasks.examining import Examination
 from exemplar.kinds.tasks.reading import EmptyPartError
+from exemplar.lab.cases.approvals import approval_statements
 from exemplar.lab.examine.fitting import Setup
 from exemplar.lab.examine.provenance import cite_measurement, cite_settings, versions
 from exemplar.lab.examine.results import Result
@@ -128,11 +129,12 @@ def _cited(setup: Setup, task: Task, answers: Sequence[Answer]) -> list[Answer]:
         "versions": {**versions(), "features": str(setup.kind.version), "method": str(setup.method.version)},
     }
 
+    approval = approval_statements(setup)
+
     def cite(finding: Finding, readings: Sequence[Measurement]) -> Finding:
         provenance = produced | {"measurements": [cite_measurement(each) for each in readings], "position": 0}
-        return replace(
-            finding, statements=(*finding.statements, *_assumed(setup.kind, readings)), provenance=provenance
-        )
+        statements = (*finding.statements, *_assumed(setup.kind, readings), *approval)
+        return replace(finding, statements=statements, provenance=provenance)
 
     objects: dict[int, list[Answer]] = {}
     for answer in answers:
