@@ -5,18 +5,19 @@ import gc
 import streamlit as st
 
 from exemplar.resources import page_file
+from exemplar.ui.navigation import begin_page, draw_bar
 from exemplar.ui.server import admit, app_options
-from exemplar.ui.text import guarded, style
+from exemplar.ui.text import guarded
 
 PAGES = {
-    "home": ("Home", "home"),
-    "look_up": ("Look up", "search"),
-    "examine": ("Examine", "biotech"),
-    "compare": ("Compare pages", "difference"),
-    "cases": ("Cases", "folder_open"),
-    "library": ("Library", "library_books"),
-    "methods": ("Methods", "rule"),
-    "upkeep": ("Upkeep", "verified_user"),
+    "home": "Home",
+    "look_up": "Look up",
+    "examine": "Examine",
+    "compare": "Compare",
+    "cases": "Cases",
+    "library": "Library",
+    "methods": "Methods",
+    "upkeep": "Upkeep",
 }
 
 
@@ -28,15 +29,14 @@ def collect_garbage() -> None:
 
 def main() -> None:
     st.set_page_config(page_title="Exemplar", page_icon="🔍", layout="wide")
-    style()
+    begin_page()
     collect_garbage()
     with guarded():
-        admit()
-        pages = [
-            st.Page(page_file(name), title=title, icon=f":material/{icon}:", default=name == "home")
-            for name, (title, icon) in PAGES.items()
-        ]
-        st.navigation(pages).run()
+        lab = admit()
+        pages = [st.Page(page_file(name), title=title, default=name == "home") for name, title in PAGES.items()]
+        page = st.navigation(pages, position="hidden")
+        draw_bar(lab, PAGES, page.url_path or "home")
+        page.run()
 
 
 app = st.App(main, **app_options())  # `streamlit run` looks for this very call

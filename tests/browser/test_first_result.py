@@ -27,10 +27,13 @@ def mirrored_readings():
 def test_each_real_reading_mirrored_and_uploaded_finds_its_own_lot(page, serve, upload):
     labels, table = mirrored_readings()
     page.goto(serve())
-    page.get_by_role("button", name="Examine a sheet").click()
+    page.get_by_role("link", name="Examine", exact=True).click()
     upload(page.locator("input[type=file]").first, {"name": "down.csv", "mimeType": "text/csv", "buffer": table})
-    expect(page.get_by_text("Timeline of lots")).to_be_visible()
-    expect(page.get_by_role("cell", name=labels[0])).to_be_visible()
+    page.get_by_role("button", name="Open down.csv, row 3").click()
+    expect(page.get_by_role("status")).to_contain_text("down.csv, row 3")
+    # The answer, its first chart and its candidates are in sight together.
+    expect(page.get_by_test_id("stVegaLiteChart").first).to_be_in_viewport(ratio=0.9)
+    expect(page.get_by_role("cell", name=labels[1]).first).to_be_in_viewport()
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV", exact=True).click()
     findings = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))

@@ -1,6 +1,7 @@
 """A lab server as its users meet it, with a local OIDC provider."""
 
 import json
+import re
 
 import pypdfium2
 import pytest
@@ -65,15 +66,20 @@ def sign_out(page):
 
 
 def open_page(page, name):
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
-    expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
+    page.get_by_role("link", name=name, exact=True).click()
+    page.wait_for_url(f"**/{name.lower()}*")
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def open_review(page):
+    open_page(page, "Cases")
+    page.get_by_role("link", name=f"Open case {CASE}").click()
+    page.get_by_role("tab", name="Review").click()
 
 
 def expect_only(page, notice, label):
     """The whole window holds the title, a notice and one button."""
     expect(page.get_by_test_id("stMain")).to_have_text(f"Exemplar {notice} {label}", use_inner_text=True)
-    expect(page.get_by_test_id("stSidebarNav")).to_be_hidden()
 
 
 def test_a_lab_shares_a_case(url, new_page, upload, tmp_path):
@@ -85,9 +91,12 @@ def test_a_lab_shares_a_case(url, new_page, upload, tmp_path):
     expect_only(erin, "Sign in to use Exemplar.", "Sign in")
 
     sign_in(erin, "erin")
-    open_page(erin, "Compare pages")
+    open_page(erin, "Compare")
     upload(erin.locator("input[type=file]"), contract)
-    expect(erin.get_by_role("status").filter(has_text="No match")).to_contain_text("page 3", ignore_case=True)
+    expect(erin.get_by_role("status").filter(has_text="no match")).to_contain_text("page 3", ignore_case=True)
+    # Pictures travel inside the page, so they have no address that could be passed on.
+    erin.get_by_role("tab", name="The item").click()
+    expect(erin.locator("svg image").first).to_have_attribute("xlink:href", re.compile("^data:image/"))
     button(erin, "Save to a case").click()
     erin.get_by_role("textbox", name="Case number").fill(CASE)
     erin.get_by_role("button", name="Save", exact=True).click()
@@ -96,26 +105,22 @@ def test_a_lab_shares_a_case(url, new_page, upload, tmp_path):
 
     open_page(erin, "Library")
     expect(erin.get_by_text("Only a curator can change a collection.")).to_be_visible()
-    expect(erin.get_by_role("tab", name="Import").or_(button(erin, "New collection"))).to_have_count(0)
+    expect(erin.get_by_role("tab", name="Import").or_(erin.get_by_text("New collection"))).to_have_count(0)
     with pytest.raises(NotAllowedError):
         create(signed_in(ERIN), "mine", "paper")
 
-    open_page(erin, "Cases")
-    erin.get_by_role("tab", name="Review").click()
-    button(erin, "Sign off").click()
-    expect(erin.get_by_text("signed off by a second person, who has not worked on it")).to_be_visible()
-    button(erin, "Make the report").click()
+    open_review(erin)
+    expect(erin.get_by_text("reviewed by a second person, who has not worked on it")).to_be_visible()
+    expect(button(erin, "Sign off")).to_have_count(0)
+    button(erin, "Make the draft").click()
     with erin.expect_download() as downloading:
-        button(erin, "Download the report").click()
+        button(erin, "Download the draft").click()
     report = downloading.value
     with pypdfium2.PdfDocument(report.path()) as pdf:
         words = pdf[0].get_textpage().get_text_bounded()
     assert CASE in words
     assert ERIN in words
     assert erin.request.get(report.url).status == 200
-    # Pictures travel inside the page, so they have no address that could be passed on.
-    pictures = erin.get_by_test_id("stMain").locator("img").evaluate_all("all => all.map(each => each.src)")
-    assert {source[:11] for source in pictures} == {"data:image/"}
 
     other = new_page()
     other.goto(f"{url}/cases?case={CASE}")
@@ -133,15 +138,14 @@ def test_a_lab_shares_a_case(url, new_page, upload, tmp_path):
         sign_out(other)
 
     sign_in(other, "carl")
-    open_page(other, "Cases")
-    other.get_by_role("tab", name="Review").click()
+    open_review(other)
     button(other, "Sign off").click()
-    expect(other.get_by_text(f"Signed off: reviewed by {CARL}")).to_be_attached()
+    expect(other.get_by_text(f"reviewed by {CARL}")).to_be_attached()
     signed_off = case(exemplar.Lab(), CASE)
     assert (signed_off.status, signed_off.events[0].actor, signed_off.events[-1].actor) == ("signed off", ERIN, CARL)
 
     # A role that is taken away stops working in a page that is already open.
     exemplar.set_role(exemplar.Lab(), ERIN, "none")
     assert erin.request.get(report.url).status == 403
-    erin.get_by_test_id("stSidebarNav").get_by_role("link", name="Library").click()
+    erin.get_by_role("link", name="Library").click()
     expect_only(erin, f"You are signed in as {ERIN}, but you have no role. Ask an admin for one.", "Sign out")

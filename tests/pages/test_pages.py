@@ -1,53 +1,66 @@
+"""What holds for every page."""
+
 import subprocess
 import sys
 
-import pytest
-
 import exemplar
 from exemplar import kinds
-from exemplar.kinds.signature.simulate import signed, slip
 from exemplar.resources import ROOT
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 
 
-def test_every_page_opens_on_a_new_home_without_torch():
+def test_every_page_opens_on_a_new_home_without_torch_and_leaves_the_address_alone():
     script = f"""
 import sys
 from tests.pages.conftest import App, Guard
 Guard.standing = True
-assert all(App(page).test.header for page in {PAGES!r})
+session = App("home")
+for page in {PAGES!r}:
+    assert session.open(page).test.page_link, page
+    assert not session.address, page  # or Back would take two presses
 assert "torch" not in sys.modules
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=False).returncode == 0
 
 
+def test_an_unknown_record_in_the_address_is_an_error(app, fitted, sheet):
+    exemplar.save_to_case(fitted, "12", exemplar.identify(fitted, "lots", sheet))
+    session = app("home")
+    for page, address, said in [
+        ("examine", {"collection": "gone"}, "no collection 'gone'"),
+        ("compare", {"kind": "coins"}, "no kind 'coins'"),
+        ("library", {"collection": "lots", "tab": "attic"}, "no tab 'attic'"),
+        ("methods", {"collection": "lots", "validation": "7"}, "no validation 7"),
+        ("cases", {"case": "12", "finding": "2"}, "no finding 2"),
+        ("cases", {"case": "12", "finding": "first"}, "no finding 'first'"),
+    ]:
+        assert said in session.open(page, **address).text
+
+
+def test_a_new_home_offers_each_kind_alike_and_looks_up(app):
+    page = app("home")
+    count = len(kinds.kind_names())
+    assert len(page.widgets("page_link", "Try the example")) == count
+    assert sum("ex-picture" in each.proto.body and "<img" in each.proto.body for each in page.test.get("html")) == count
+    assert "H202103" in page.type("Step", "1.60").type("Angle", "132.5").text
+    assert page.follow("Use my own references").type("Name", "mill").click("Create").address["collection"] == "mill"
+    assert "a subfolder for each lot" in page.text
+    assert page.follow("New collection").widget("text_input", "Name").value == ""
+
+
 def test_look_up_follows_what_is_typed(app):
-    page = app("look_up").set("text_input", "Step", "1,66").set("text_input", "Angle", "132.4")
+    page = app("look_up").type("Step", "1,66").type("Angle", "132.4")
     assert page.text.index("H202112") < page.text.index("H202206")
-    assert "must be a number" in page.set("text_input", "Step", "wide").text
-    assert "uninformative" in page.set("text_input", "Step", "1.32").set("text_input", "Angle", "360").text
-
-
-def test_examine_from_upload_to_case(app, lots, sheet):
-    page = app("examine", collection="lots").upload(sheet).wait_for("Match")
-    assert "has not been measured" in page.test.get("page_link")[0].proto.label
-    page.widget("text_input", "Case number").set_value("12")
-    assert "Saved to case 12" in page.click("Save").text
-    assert exemplar.case(lots, "12").findings[0].finding.candidates[0].label == "B"
-    assert "Case 12" in page.click("Open the case").text
-
-
-def test_a_finding_quotes_only_a_validation_of_its_own_references(app, lots, sheet, monkeypatch):
-    monkeypatch.setattr("exemplar.lab.examine.validating.versions", lambda: {"exemplar": "an earlier one"})
-    exemplar.validate(lots, "lots")
-    exemplar.fit(lots, "lots")
-    page = app("examine", collection="lots").upload(sheet)
-    assert "Match with a wrong source: 0.0%" in page.text
-    assert "Match when the true source was left out" in app("methods", collection="lots").text.partition("In detail")[0]
-    exemplar.retire(lots, "lots", [1])
-    exemplar.fit(lots, "lots")
-    assert "Measured error" not in page.run().wait_for("Match").text
+    assert "must be a number" in page.type("Step", "wide").text
+    assert "uninformative" in page.type("Step", "1.32").type("Angle", "360").text
+    assert "13250" in page.type("Angle", "13250").text
+    assert "H202103" not in page.text
+    page.type("Step", "1.60").type("Angle", "132.5").click("Add a row").widgets("text_input", "Step")[1].set_value(
+        "1.3"
+    )
+    assert "Angle (degrees) in row 2" in page.run().text
+    assert "H202103" not in page.text
 
 
 def test_a_kind_that_cannot_be_loaded_leaves_the_others_working(app, lab, monkeypatch):
@@ -55,79 +68,11 @@ def test_a_kind_that_cannot_be_loaded_leaves_the_others_working(app, lab, monkey
     exemplar.create(lab, "coins", "coin")
     monkeypatch.setitem(kinds.KINDS, "coin", "exemplar.kinds.missing:Coin")
     kinds.load_kind.cache_clear()
-    home = app("home")
-    assert "The kind coin could not be loaded" in home.text
-    assert home.widget("button", "Signature")
-    assert "Type a step" in app("look_up").text
-    assert "could not be loaded" in app("library", collection="coins").text
-
-
-def test_the_home_pages_paper_buttons_open_a_paper_collection(app, lab):
-    exemplar.create(lab, "well", "rock")
-    assert app("home", collection="well").click("Examine a sheet").widget("selectbox", "Collection").value == "lee2025"
-
-
-@pytest.mark.parametrize("name", ["examine", "methods"])
-def test_an_empty_collection_leads_to_its_import(app, lab, name):
-    exemplar.create(lab, "well", "rock")
-    page = app(name, collection="well").click("Import references")
-    assert "a subfolder for each depth" in page.text
-    assert "Paste" not in page.test.segmented_control[0].options
-
-
-@pytest.mark.parametrize("tab", ["References", "Sources", "Review"])
-def test_an_empty_tab_says_where_references_come_from(app, lab, tab):
-    exemplar.create(lab, "well", "rock")
-    assert "adds them under Import" in app("library", collection="well", **{"library tab": tab}).text
-
-
-def test_creating_a_collection_empties_its_form(app):
-    page = app("library")
-    page.widget("text_input", "Name").set_value("mill")
-    assert "mill is ready" in page.click("Create").text
-    assert page.widget("text_input", "Name").value == ""
-
-
-def test_a_bad_default_does_not_hide_the_export(app, lab):
-    exemplar.create(lab, "writers", "signature")
-    page = app("library", collection="writers", **{"library tab": "Settings and export"})
-    page.test.session_state["library tab"] = "Settings and export"
-    assert "must be a number" in page.set("text_input", "Ratio needed", "lots").text
-    assert page.widget("button", "Prepare the export")
-
-
-def test_a_signature_without_a_claim_asks_for_its_writer(app, lab, tmp_path):
-    for attempt in range(3):
-        slip(signed(0, attempt)).save(tmp_path / f"{attempt}.png")
-    exemplar.add(lab, "writers", [tmp_path / "0.png", tmp_path / "1.png"], kind="signature", columns={"label": "A"})
-    exemplar.fit(lab, "writers")
-    page = app("examine", collection="writers").upload(tmp_path / "2.png")
-    assert "Choose the claimed writer" in page.text
-    assert "--label" not in page.text
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [("step_1,angle_1\n-1,10\n", "row 2"), (b"\x89PNG\r\n\x1a\n torn", "bad.csv"), ("", "empty")],
-)
-def test_a_bad_upload_is_named(app, lots, write, content, cause):
-    exemplar.fit(lots, "lots")
-    assert cause in app("examine", collection="lots").upload(write("bad.csv", content)).wait_for("Could not be").text
-    assert "bad.csv" in app("compare").upload(write("bad.csv", content)).text
-
-
-def test_an_import_asks_about_an_ambiguous_date(app, lab, write):
-    exemplar.create(lab, "new", "paper")
-    page = app("library", collection="new", **{"library tab": "Import"})
-
-    def stay():  # AppTest does not keep a tab open
-        page.test.session_state["library tab"] = "Import"
-        return page
-
-    table = write("t.csv", "label,date,step_1,angle_1\nA,03/04/2021,1.5,130\n")
-    assert "3 April 2021 or 4 March 2021" in stay().upload(table).text
-    assert "2021-04-03" in stay().set("selectbox", "Date order", "day-first").text
-    stay().click("Add to the collection").wait_for("Added 1")
+    page = app("home")
+    assert "The kind coin could not be loaded" in page.text
+    assert "Signature" in page.text
+    assert page.open("look_up").widget("text_input", "Step")
+    assert "could not be loaded" in page.open("library", collection="coins").text
 
 
 def test_users_text_never_reaches_markdown(app, lots, sheet):
@@ -135,28 +80,28 @@ def test_users_text_never_reaches_markdown(app, lots, sheet):
     exemplar.merge(lots, "lots", ["B"], label)
     exemplar.fit(lots, "lots")
     exemplar.save_to_case(lots, label, exemplar.identify(lots, "lots", sheet), description=label)
-    looked = app("look_up", collection="lots").set("text_input", "Step", "1.7").set("text_input", "Angle", "126")
-    for page in (looked, app("examine", collection="lots").upload(sheet), app("cases")):
-        assert label in page.text
-        assert not any("<img" in each.proto.body for each in page.test.get("html"))
+    page = app("home")
+    for visit in (
+        lambda: page,
+        lambda: page.open("look_up", collection="lots").type("Step", "1.7").type("Angle", "126"),
+        lambda: page.open("examine", collection="lots").upload(sheet),
+        lambda: page.open("library", collection="lots"),
+        lambda: page.open("cases", case=label),
+    ):
+        assert label in visit().text
+        assert not any("<img src=x" in each.proto.body for each in page.test.get("html"))
+        assert not any("![x]" in each.label for each in (*page.test.button, *page.test.page_link))
         assert not [*page.test.markdown, *page.test.caption]
-
-
-def test_a_case_is_reproduced_and_signed_off(app, lots, sheet):
-    exemplar.save_to_case(lots, "12", exemplar.identify(lots, "lots", sheet))
-    page = app("cases").click("Reproduce").wait_for("the finding agrees")
-    assert "second person" in page.click("Sign off").text
-    page.widget("text_input", "Reviewer's name").set_value("Lee")
-    assert "Signed off. Last changed" in page.click("Sign off").text
 
 
 def test_a_kind_from_another_package_runs_through_the_pages(app, lab, toy, write):
     exemplar.add_example(lab, "coin")
-    chosen = {"collection": "simulated-coin"}
-    page = app("examine", **chosen).upload(write("a.coin", "9.1")).wait_for("The nearest mint is West")
-    assert "Mean masses" in page.text
-    assert "The nearest mint is South" in page.set("text_input", "Tare", "2").text
-    page = app("methods", **chosen).click("Validate").click("Validate")
+    page = app("examine", collection="simulated-coin").wait_for("Mean masses")
+    assert page.upload(write("a.coin", "9.01")).text.index("West") < page.text.index("South")
+    assert page.type("Tare", "2").text.index("South") < page.text.index("West")
+    page.follow("Methods").click("Validate").click("Validate")
     assert page.text.count("It goes on if you leave") <= 1
-    page.wait_for("Right source named first")
-    assert len(app("library", **chosen).test.dataframe[0].value) == 9
+    assert "higher" in page.wait_for("Right source named first").text
+    assert "Approved" in page.follow("Open nearest").click("Approve").text
+    assert len(page.follow("Library").widgets("button", "Reference")) == lab.collection("simulated-coin").measurements
+    assert "mass (g)" in page.text

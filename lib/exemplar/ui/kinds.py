@@ -4,7 +4,8 @@ import logging
 
 from exemplar.kinds import kind_names, load_kind
 from exemplar.kinds.base import Kind
-from exemplar.ui.text import notice
+from exemplar.store.collections import Collection
+from exemplar.ui.text import counted, notice
 
 log = logging.getLogger("exemplar")
 
@@ -20,3 +21,9 @@ def working_kinds(*, report: bool = False) -> dict[str, Kind]:
                 log.exception("The kind %s could not be loaded.", name)
                 notice(f"The kind {name} could not be loaded ({error}). Install it again. The others work.", "bad")
     return found
+
+
+def size_of(collection: Collection) -> str:
+    kind = working_kinds().get(collection.kind, Kind)
+    sources = counted(collection.sources, kind.source_word, kind.source_plural)
+    return f"{counted(collection.measurements, 'reference')}, {sources}"

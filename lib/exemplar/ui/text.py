@@ -3,39 +3,104 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from html import escape
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
 import streamlit as st
 
 from exemplar.errors import ExemplarError
 from exemplar.lab.wording import cell_text
+from exemplar.ui.state.session import held
 
 Tone = Literal["good", "doubt", "bad", "info", "plain"]
 
 
-def style() -> None:
-    st.html(Path(__file__).with_name("style.css"))
+class Html(str):
+    """Markup that is already escaped."""
+
+
+@dataclass
+class Voice:
+    """What is still to be said: terms that this page has not explained yet, and a word on the last action."""
+
+    terms: dict[str, str] = field(default_factory=dict)
+    done: str = ""
+
+
+def explain(terms: Mapping[str, str]) -> None:
+    """From here on, each of these is explained where it first appears."""
+    held(Voice).terms |= {term.casefold(): meaning for term, meaning in terms.items()}
+
+
+def prose(text: str) -> Html:
+    terms = held(Voice).terms
+    if not terms:
+        return Html(escape(text))
+    pattern = "|".join(map(re.escape, sorted(terms, key=len, reverse=True)))
+    pieces = re.split(rf"(?<![\w-])({pattern})(?=s?\b)", text, flags=re.IGNORECASE)
+    for place, piece in enumerate(pieces):
+        meaning = escape(terms.pop(piece.casefold(), "") if place % 2 else "")
+        term = f'<abbr tabindex="0" aria-description="{meaning}" data-meaning="{meaning}">{escape(piece)}</abbr>'
+        pieces[place] = term if meaning else escape(piece)
+    return Html("".join(pieces))
+
+
+def markup(value: object) -> Html:
+    return value if isinstance(value, Html) else Html(escape(cell_text(value)))
+
+
+def chip(text: str, tone: Tone) -> Html:
+    """Each tone has a sign of its own, so that none rests on colour."""
+    return Html(f'<span class="ex-chip ex-{tone}">{escape(text)}</span>')
+
+
+def stacked(first: object, second: object) -> Html:
+    return Html(f'<div class="ex-line">{markup(first)}</div><div class="ex-line ex-small">{markup(second)}</div>')
+
+
+def unbroken(text: str) -> Html:
+    return Html(f'<span class="ex-line">{escape(text)}</span>')
 
 
 def say(*paragraphs: str) -> None:
     for each in filter(None, paragraphs):
-        st.html(f'<div class="ex-text">{escape(each)}</div>')
+        st.html(f'<div class="ex-text">{prose(each)}</div>')
 
 
 def small(text: str) -> None:
     if text:
-        st.html(f'<div class="ex-small">{escape(text)}</div>')
+        st.html(f'<div class="ex-small">{prose(text)}</div>')
+
+
+def heading(text: str) -> None:
+    st.html(f'<div class="ex-heading" role="heading" aria-level="1">{escape(text)}</div>')
 
 
 def title(text: str) -> None:
-    st.html(f'<div class="ex-title" role="heading" aria-level="3">{escape(text)}</div>')
+    st.html(f'<div class="ex-title" role="heading" aria-level="2">{prose(text)}</div>')
 
 
-def notice(text: str, tone: Tone = "info", heading: str = "") -> None:
-    lead = f"<strong>{escape(heading)}</strong>" if heading else ""
-    st.html(f'<div class="ex-notice ex-{tone}" role="status">{lead}{escape(text)}</div>')
+def notice(text: str, tone: Tone = "info", heading: str = "", *, about: str = "") -> None:
+    lead = f'<div class="ex-small">{escape(about)}</div>' if about else ""
+    lead += f"<strong>{prose(heading)}</strong>" if heading else ""
+    st.html(f'<div class="ex-notice ex-{tone}" role="status"><div>{lead}{prose(text)}</div></div>')
+
+
+def blank(heading: str, text: str = "") -> None:
+    """Stands where a result will appear."""
+    st.html(f'<div class="ex-blank"><strong>{prose(heading)}</strong>{prose(text)}</div>')
+
+
+def table(rows: Sequence[Mapping[str, Any]]) -> None:
+    if rows:
+        names = list(dict.fromkeys(name for row in rows for name in row))
+        head = _row(map(prose, names), "th")
+        _table(head + "".join(_row([row.get(name) for name in names], "td") for row in rows))
+
+
+def facts(pairs: Iterable[tuple[str, object]]) -> None:
+    _table("".join(f'<tr><th scope="row">{prose(name)}</th><td>{markup(value)}</td></tr>' for name, value in pairs))
 
 
 def sentence(text: str) -> str:
@@ -44,43 +109,24 @@ def sentence(text: str) -> str:
     return (text[:1].upper() + text[1:] if first.isalpha() else text) + ("" if text.endswith((".", "?")) else ".")
 
 
-def table(rows: Sequence[Mapping[str, Any]]) -> None:
-    """A short table. Long ones go to `st.dataframe`, whose cells are plain text too."""
-    if rows:
-        names = list(dict.fromkeys(name for row in rows for name in row))
-        _table(_row(names, "th") + "".join(_row([row.get(name) for name in names], "td") for row in rows))
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
 
 
-def facts(pairs: Iterable[tuple[str, str]]) -> None:
-    _table("".join(_row(pair, "td") for pair in pairs))
-
-
-def panels(captions: Sequence[tuple[int, str]]) -> None:
-    """Captions under the panels of a picture, each with its panel's width in pixels."""
-    if captions:
-        cells = "".join(
-            f'<div class="ex-small" style="flex: {width:d} 1 0">{escape(text)}</div>' for width, text in captions
-        )
-        st.html(f'<div class="ex-panels" style="max-width: {sum(width for width, _ in captions):d}px">{cells}</div>')
+def heading_of(field: str) -> str:
+    """A JSON field as a column's heading: step_mm is "Step (mm)"."""
+    return re.sub(r" (mm|deg|bins|m|px)$", r" (\1)", field.replace("_", " ")).capitalize()
 
 
 def inert(text: str) -> str:
-    """For the few places that take only Markdown."""
+    """For the places that take only Markdown."""
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
-def flash(text: str, tone: Tone = "good") -> None:
-    """Draw the page again, with a word on what was done."""
-    st.session_state["flash"] = text, tone
+def done(text: str) -> NoReturn:
+    """Draw the page again, with a word on what was done. It floats, so that no button moves under the pointer."""
+    held(Voice).done = text
     st.rerun()
-
-
-def page_heading(name: str, purpose: str) -> None:
-    st.header(name, anchor=False)
-    small(purpose)
-    with st.container():
-        if "flash" in st.session_state:
-            notice(*st.session_state.pop("flash"))
 
 
 @contextmanager
@@ -93,13 +139,9 @@ def guarded() -> Iterator[None]:
 
 
 def _row(cells: Iterable[object], tag: str) -> str:
-    return "<tr>" + "".join(f"<{tag}>{escape(cell_text(cell))}</{tag}>" for cell in cells) + "</tr>"
+    return "<tr>" + "".join(f"<{tag}>{markup(cell)}</{tag}>" for cell in cells) + "</tr>"
 
 
 def _table(rows: str) -> None:
-    st.html(f'<div class="ex-scroll"><table class="ex-table">{rows}</table></div>')
-
-
-def heading_of(field: str) -> str:
-    """A JSON field as a column's heading: step_mm is "Step (mm)"."""
-    return re.sub(r" (mm|deg|bins|m)$", r" (\1)", field.replace("_", " ")).capitalize()
+    if rows:
+        st.html(f'<div class="ex-scroll"><table class="ex-table">{rows}</table></div>')

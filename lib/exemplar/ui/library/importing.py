@@ -1,21 +1,28 @@
 """Import references, after a look at how they were understood."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 import streamlit as st
 
-from exemplar.errors import InputError, UnstatedError
+from exemplar.errors import UnstatedError
 from exemplar.kinds import load_kind
 from exemplar.lab.home import Lab
 from exemplar.lab.jobs import jobs
 from exemplar.lab.library.previewing import preview_import
+from exemplar.lab.stated import OVERRIDE
 from exemplar.options import Option
-from exemplar.resources import page_file
 from exemplar.store.collections import Collection
-from exemplar.ui import text, widgets
-from exemplar.ui.state import fingerprint, remembered
-from exemplar.ui.uploads import choose_files, version
-from exemplar.ui.work import restart, watch
+from exemplar.ui import text
+from exemplar.ui.examine.inputs import reading_options, sides
+from exemplar.ui.navigation import button_link
+from exemplar.ui.state.address import Address
+from exemplar.ui.state.session import held, remembered
+from exemplar.ui.state.trays import Tray
+from exemplar.ui.widgets.downloads import download
+from exemplar.ui.widgets.options import Fields, ask, ask_for_job
+from exemplar.ui.widgets.tables import show_table
+from exemplar.ui.widgets.uploads import choose_files
+from exemplar.ui.widgets.work import watch
 
 OF_EVERY_IMPORT = (
     Option("label", "Label", help="The source that all of these are from."),
@@ -23,66 +30,86 @@ OF_EVERY_IMPORT = (
 )
 
 
+@dataclass
+class Pending:
+    """An import that is being prepared."""
+
+    tray: Tray = field(default_factory=Tray)
+    stated: Fields = field(default_factory=Fields)
+    answers: dict[str, str] = field(default_factory=dict)
+    answered: str = ""  # the version of the files that the answers are about
+
+
 def show(lab: Lab, collection: Collection) -> None:
-    kind = load_kind(collection.kind)
-    about, template = st.columns([6, 1], vertical_alignment="center")
-    with about:
-        text.small(
-            "A table with a row for each reference, with any files that it names; or a folder or ZIP with a subfolder "
-            f"for each {kind.source_word}. All are added, or none."
-        )
-    with template:
-        widgets.download("Template", kind.template.encode("utf-8-sig"), f"{collection.kind}-template.csv")
-    path = choose_files(lab, kind, f"import {collection.id} {st.session_state.get('imports', 0)}")
-    if path is None:
-        if collection.measurements:
-            st.page_link(page_file("methods"), label="Measure how often a method is wrong here", icon=":material/rule:")
-            st.page_link(page_file("examine"), label="Examine an item against it", icon=":material/biotech:")
-        return
-    key = fingerprint(collection.id, version(path))
-    options = (*OF_EVERY_IMPORT, *kind.source_columns, *kind.columns)
-    with st.expander("Values for the whole import, where a table does not give them"):
-        columns = widgets.option_widgets(lab, options, key)
-    columns |= widgets.answers(key)
-    try:
-        with st.spinner("Reading"):
-            preview = remembered(
-                "import",
-                (key, columns, collection.revision),
-                lambda: preview_import(lab, collection.name, path, columns=columns),
-            )
-    except InputError as error:
-        widgets.ask(error, key, options)
-        return
+    kind, pending = load_kind(collection.kind), held(Pending, collection.id)
+    options = [*OF_EVERY_IMPORT, *kind.source_columns, *reading_options(kind)]
+    inputs, output = sides()
+    with inputs:
+        choose_files(lab, kind, pending.tray, f"import {collection.id}")
+        with st.expander("Values for the whole import", expanded=any(pending.stated.form.typed.values())):
+            text.small("They hold where a table does not give them.")
+            pending.stated.draw(lab, kind, options)
+    with output, text.guarded():
+        if not pending.tray.files:
+            about = f"Or a folder or ZIP with a subfolder for each {kind.source_word}. All are added, or none."
+            text.blank("A table with a row for each reference, and any files that it names", f"{about} {kind.accepts}")
+            download("Template", kind.template.encode("utf-8-sig"), f"{collection.kind}-template.csv")
+            return
+        if pending.answered != pending.tray.version:
+            pending.answers, pending.answered = {}, pending.tray.version
+        columns = {OVERRIDE.name: "no"} | pending.stated.values(options) | pending.answers
+        if pending.answers:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                said = "; ".join(f"{name.replace('_', ' ')} {value}" for name, value in pending.answers.items())
+                text.small(f"You stated: {said}.")
+                st.button("Undo", on_click=pending.answers.clear, type="tertiary")
+        try:
+            _preview(lab, collection, pending, columns)
+        except UnstatedError as question:
+            if not question.column:
+                raise
+            ask(question, pending.answered, options, pending.answers.update)
+
+
+def _preview(lab: Lab, collection: Collection, pending: Pending, columns: dict[str, str]) -> None:
+    path, key = pending.tray.root, (pending.tray.version, pending.stated.version, columns, collection.stamp)
+    with st.spinner("Reading"):
+        preview = remembered("import", key, lambda: preview_import(lab, collection.name, path, columns=columns))
+    counts = f"New references: {preview.new:,}. Duplicates: {preview.duplicates:,}. Sources: {preview.sources:,}."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.notice("\n".join([counts, *preview.notes]))
+        busy = any(job.state == "running" for job in jobs.jobs(lab, _topic(collection)))
+        if st.button("Add to the collection", key=f"add {key}", type="primary", disabled=busy or not preview.new):
+            order = {"collection": collection.name, "paths": path, "columns": columns}
+            for job in jobs.jobs(lab, _topic(collection)):
+                jobs.dismiss(job)
+            jobs.start(lab, "Adding references", _topic(collection), "add", order)
+            pending.tray.clear()
+            pending.stated = Fields()  # a label or a date must not pass to the next import
+            st.rerun()
     text.title("How the columns were understood")
     text.table(preview.columns)
     with st.expander("The first rows"):
-        widgets.grid(preview.rows)
-    text.say(
-        f"New references: {preview.new:,}. Duplicates: {preview.duplicates:,}. Sources: {preview.sources:,}.",
-        *preview.notes,
-    )
-    busy = any(job.state == "running" for job in jobs.jobs(lab, _topic(collection)))
-    if st.button("Add to the collection", type="primary", disabled=busy or not preview.new):
-        st.session_state["imports"] = st.session_state.get("imports", 0) + 1  # empties the uploader
-        restart(
-            lab, "Adding references", _topic(collection), "add", collection=collection.name, paths=path, columns=columns
-        )
+        show_table(preview.rows)
 
 
-def show_job(lab: Lab, collection: Collection) -> None:
-    for job in jobs.jobs(lab, _topic(collection)):
-        if job.question:
-            _ask_again(lab, job, load_kind(collection.kind).columns)
-            return
+def show_import(lab: Lab, collection: Collection) -> None:
+    """Its progress, its question or its outcome."""
+    if job := next((job for job in jobs.jobs(lab, _topic(collection)) if job.question), None):
+        arguments = job.arguments
+
+        def resume(answer: dict[str, str]) -> None:
+            jobs.resume(lab, job, {**arguments, "columns": {**arguments["columns"], **answer}})
+
+        ask_for_job(job, load_kind(collection.kind).columns, resume)
+        return
     for job in watch(lab, _topic(collection)):
         if job.state == "done":
-            jobs.dismiss(job)
-            text.flash(
-                " ".join(
-                    [f"Added {job.result['added']:,}; duplicates: {job.result['duplicates']:,}.", *job.result["notes"]]
-                )
-            )
+            added = f"Added {job.result['added']:,}; duplicates: {job.result['duplicates']:,}."
+            with st.container(horizontal=True, vertical_alignment="center"):
+                text.notice(" ".join([added, *job.result["notes"]]), "good")
+                button_link("methods", "Measure its error", Address(collection=collection.name))
+                st.button("Dismiss", key=f"dismiss {job.folder.name}", on_click=jobs.dismiss, args=(job,))
 
 
 def require_references(lab: Lab, collection: Collection) -> None:
@@ -93,21 +120,10 @@ def require_references(lab: Lab, collection: Collection) -> None:
     if any(job.state == "done" for job in found) and lab.collection(collection.name).measurements:
         st.rerun()
     if not any(job.state == "running" for job in found):
-        text.notice("This collection has no references yet. A curator adds them in the Library.")
-        if lab.may("curator") and st.button("Import references", type="primary"):
-            st.session_state.update({"collection": collection.name, "library tab": "Import"})
-            st.switch_page(page_file("library"))
+        text.blank("This collection has no references yet", "A curator adds them in the Library.")
+        if lab.may("curator"):
+            button_link("library", "Import references", Address(collection=collection.name, tab="import"), primary=True)
     st.stop()
-
-
-def _ask_again(lab: Lab, job: jobs.Job, options: Iterable[Option]) -> None:
-    """Some values are missed only once files are measured, such as a scan's resolution."""
-    key = fingerprint(job.folder, job.arguments)
-    if stated := widgets.answers(key):
-        jobs.resume(lab, job, {**job.arguments, "columns": {**job.arguments["columns"], **stated}})
-        st.rerun()
-    widgets.ask(UnstatedError(job.text, **job.question or {}), key, options)
-    st.button("Give up this import", on_click=jobs.dismiss, args=(job,))
 
 
 def _topic(collection: Collection) -> str:

@@ -1,59 +1,62 @@
 """Browse, search, edit, retire and restore a collection's references."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, partial
 
 import streamlit as st
 
+from exemplar.errors import InputError
 from exemplar.kinds import load_kind
+from exemplar.kinds.base import Kind
 from exemplar.lab.home import Lab
 from exemplar.lab.library import browsing, curating
+from exemplar.lab.references import StoredReferences
+from exemplar.lab.stated import INSTRUMENT
+from exemplar.options import Option
 from exemplar.records import File, Measurement
 from exemplar.store.collections import Collection
-from exemplar.ui import text, widgets
-from exemplar.ui.exhibits import picture
-from exemplar.ui.regions import preview_of
-from exemplar.ui.state import changing, fingerprint, forget, remembered
+from exemplar.ui import text
+from exemplar.ui.examine.pictures import preview_of
+from exemplar.ui.library.picking import EMPTY, LIST_AND_PANEL, Picking
+from exemplar.ui.state.forms import Edit
+from exemplar.ui.state.session import held, remembered
+from exemplar.ui.widgets.measured import measured_cell, picture_cell, show_measured
+from exemplar.ui.widgets.tables import Rows, paged
+from exemplar.ui.widgets.viewer import Picture, data_url, show_picture
 
-GALLERY_PICTURES, GALLERY_PIXELS = 18, 240
-EMPTY = "There are no references yet. A curator adds them under Import."
+ROWS_A_PAGE, PICTURES_A_PAGE = 12, 18
+THUMBNAIL_PIXELS, VIEW_PIXELS = 240, 1400
 
 
 def show(lab: Lab, collection: Collection) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        search = st.text_input("Search", placeholder="A label, a specimen, a file or a note", live=True)
-        retired, pictures = st.toggle("Retired"), st.toggle("Gallery")
-    key = fingerprint(collection.id, search, retired, pictures)
-    page = widgets.paged(
-        key,
-        lambda offset, limit: browsing.references(
-            lab, collection.name, search=search, retired=retired, offset=offset, limit=limit
-        ),
-        GALLERY_PICTURES if pictures else widgets.PAGE_ROWS,
-    )
-    if not page.rows:
-        text.notice("Nothing was found." if search or retired else EMPTY)
-    elif pictures:
-        gallery(collection, page.rows)
-    else:
-        rows = [
-            {"Number": each.id, "Label": each.label, "Item": each.item}
-            | {
-                "Specimen" if name == "specimen" else name: value
-                for name, value in each.columns.items()
-                if name != "label"
-            }
-            for each in page.rows
-        ]
-        # The ticks are positions, so they must not outlive this list of rows.
-        chosen = [
-            page.rows[n] for n in widgets.grid(rows, fingerprint(key, [each.id for each in page.rows]), many=True)
-        ]
-        if chosen:
-            _chosen(lab, collection, chosen, retired, page.revision)
-        else:
-            forget("record")
-            text.small("Tick a row to see it, edit it or retire it." if lab.may("curator") else "Tick a row to see it.")
+    picking: Picking[int] = held(Picking, "references", collection.id)
+    listed, panel = st.columns(LIST_AND_PANEL, gap="medium")
+    with listed:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            search = picking.filters.search("A label, a specimen, a file or a note")
+            retired, pictures = picking.filters.tick("retired", "Retired"), picking.filters.tick("gallery", "Gallery")
+            several = lab.may("curator") and picking.offer_several()
+        find = partial(browsing.references, lab, collection.name, search=search, retired=retired)
+        key, size = (
+            f"references {collection.id} {search} {retired} {pictures}",
+            PICTURES_A_PAGE if pictures else ROWS_A_PAGE,
+        )
+        with paged(key, lambda offset, limit: find(offset=offset, limit=limit), size) as page:
+            if not page.rows:
+                text.blank("Nothing was found" if search or retired else EMPTY)
+            elif pictures:
+                gallery(collection, page.rows)
+            else:
+                _rows(lab, collection, page.rows, picking, retired)
+            if several and st.button("Choose all on this page", type="tertiary"):
+                picking.chosen = list(dict.fromkeys([*picking.chosen, *(each.id for each in page.rows)]))
+                st.rerun()
+    with panel, text.guarded():
+        if chosen := browsing.by_id(lab, collection.name, picking.chosen) if picking.chosen else []:
+            _panel(lab, collection, chosen, picking)
+        elif page.rows:
+            text.blank("Click a row", "To see it, edit it or retire it." if lab.may("curator") else "To see it.")
 
 
 def gallery(collection: Collection, measurements: Sequence[Measurement]) -> None:
@@ -71,60 +74,84 @@ def thumbnail(collection: Collection, reference: Measurement) -> str:
 
 @lru_cache(maxsize=2000)  # a stored file's path is its hash
 def _thumbnail(kind: str, files: tuple[tuple[str, File], ...], part: int | None) -> str:
-    preview = preview_of(load_kind(kind), Measurement("", dict(files), part=part), GALLERY_PIXELS)
-    return picture(preview.image) if preview else ""
+    preview = preview_of(load_kind(kind), Measurement("", dict(files), part=part), THUMBNAIL_PIXELS)
+    return data_url(preview.image) if preview else ""
 
 
-def _chosen(lab: Lab, collection: Collection, chosen: Sequence[Measurement], retired: bool, revision: int) -> None:
-    ids = [each.id for each in chosen]
-    # What the curator saw when they began, so that someone else's change since then is noticed.
-    seen, first = remembered("record", (collection.id, ids), lambda: (revision, chosen[0].columns))
-    if len(chosen) == 1:
-        _measured(lab, collection, chosen[0])
-    if not lab.may("curator"):
-        return
-    with st.form(f"edit {collection.id} {ids}"):
-        edits = _fields(collection, first if len(chosen) == 1 else {}, many=len(chosen) > 1)
-        with st.container(horizontal=True):
-            save = st.form_submit_button("Save changes", type="primary")
-            move = st.form_submit_button("Restore" if retired else "Retire")
-    if save or move:
-        with changing("record"):
-            if save:
-                curating.edit(lab, collection.name, dict.fromkeys(ids, edits), seen=seen)
-            else:
-                (curating.reinstate if retired else curating.retire)(lab, collection.name, ids, seen=seen)
-            text.flash(
-                "Saved." if save else "Restored." if retired else "Retired. Switch on Retired to see or restore it."
-            )
-
-
-def _measured(lab: Lab, collection: Collection, reference: Measurement) -> None:
-    if shown := thumbnail(collection, reference):
-        st.image(shown, alt=f"Reference {reference.id}")
-    with st.expander("Its values, files and history"):
-        values = browsing.measured(lab, collection.name, reference)
-        for value in values.values():
-            if isinstance(value, list) and value and isinstance(value[0], dict):
-                text.table(value)
-        text.facts((f"SHA-256 of {file.name}", file.sha256) for file in reference.files.values())
-        text.table(browsing.versions(lab, collection.name, reference.id))
-
-
-def _fields(collection: Collection, columns: Mapping[str, str], *, many: bool) -> dict[str, str]:
-    """The columns that the curator changes."""
+def _rows(lab: Lab, collection: Collection, page: Sequence[Measurement], picking: Picking[int], retired: bool) -> None:
     kind = load_kind(collection.kind)
-    labels = {"label": "Label", "specimen": "Specimen", **{o.name: o.label for o in kind.columns if o.type != "file"}}
-    labels |= {"genuine": "Genuine (yes or no)"} if "verify" in kind.tasks else {"side": "Side"}
-    labels |= {
-        name: text.inert(name)
-        for name in columns
-        if name not in labels and name not in (o.name for o in kind.source_columns)
-    }
-    labels.setdefault("note", "Note")
-    places, typed, helps = st.columns(4), {}, {option.name: option.help or None for option in kind.columns}
-    for place, (name, label) in enumerate(labels.items()):
-        typed[name] = places[place % 4].text_input(
-            label, columns.get(name, ""), help=helps.get(name), placeholder="Unchanged" if many else None
-        )
-    return {name: value for name, value in typed.items() if value != columns.get(name, "")}
+
+    def measure() -> list[tuple[Measurement, text.Html]]:
+        stored = StoredReferences(lab, collection)
+        return [(each, _measured(collection, each)) for each in stored.with_features(page)]
+
+    measured = remembered("reference rows", (collection.stamp, [each.id for each in page]), measure)
+    sources = remembered("sources", collection.stamp, lambda: StoredReferences(lab, collection).sources)
+    dates = [each for each in kind.source_columns if each.type == "date"]
+    columns = {"No.": 0.4, kind.source_word.capitalize(): 1.6, "Specimen": 1.3} | {each.label: 1.2 for each in dates}
+    rows = Rows(f"reference {collection.id}", columns | {"Measured": 3.2} | ({"Why retired": 1.5} if retired else {}))
+    for each, cell in measured:
+        about = sources[each.label].columns if each.label in sources else {}
+        cells = [each.id, each.label, each.specimen or each.item, *(about.get(date.name) for date in dates), cell]
+        cells += [each.columns.get(curating.WHY_RETIRED)] if retired else []
+        click = partial(picking.click, each.id)
+        rows.button(each.id, f"Reference {each.id}, {each.label}", cells, click, chosen=each.id in picking.chosen)
+
+
+def _measured(collection: Collection, reference: Measurement) -> text.Html:
+    picture = picture_cell(url) if (url := thumbnail(collection, reference)) else ""
+    return text.Html(picture + measured_cell(load_kind(collection.kind).inspect(reference)))
+
+
+def _panel(lab: Lab, collection: Collection, chosen: Sequence[Measurement], picking: Picking[int]) -> None:
+    ids, kind, only = [each.id for each in chosen], load_kind(collection.kind), chosen[0] if len(chosen) == 1 else None
+    text.title(f"Reference {only.id}: {only.item}" if only else f"{len(ids):,} references: {', '.join(map(str, ids))}")
+    if lab.may("curator"):
+        _edit(lab, collection, ids, only.columns if only else {}, picking)
+    if only is None:
+        return
+    if preview := remembered("reference", (collection.id, only.id), lambda: preview_of(kind, only, VIEW_PIXELS)):
+        show_picture(Picture({"": data_url(preview.image)}, preview.size, preview.mm_per_px), only.item, 240)
+    with st.expander("Its values, files and history"):
+        with suppress(InputError):
+            show_measured(browsing.measured(lab, collection.name, only))
+        text.facts((f"SHA-256 of {file.name}", file.sha256) for file in only.files.values())
+        text.table(browsing.versions(lab, collection.name, only.id))
+
+
+def _edit(lab: Lab, collection: Collection, ids: list[int], stored: Mapping[str, str], picking: Picking[int]) -> None:
+    edit, retired = held(Edit, "references", collection.id, ids), bool(picking.filters.typed.get("retired"))
+    form, fields = edit.show(collection.revision), _fields(load_kind(collection.kind), stored)
+    places = st.columns(2)
+    for place, each in enumerate(fields):
+        with places[place % 2]:
+            hint = "Unchanged" if len(ids) > 1 else None
+            form.text(
+                each.name, text.inert(each.label), stored.get(each.name, ""), help=each.help or None, placeholder=hint
+            )
+    with st.container(horizontal=True):
+        save = st.button("Save changes", key=f"save {collection.id} {ids}", type="primary")
+        move = st.button("Restore" if retired else "Retire", key=f"move {collection.id} {ids} {retired}")
+    if save or move:
+        with edit.saving() as seen:
+            changes = form.changes(stored)
+            reason = changes.pop("note", "") if move else ""
+            if changes:  # what was typed is saved with either button
+                curating.edit(lab, collection.name, dict.fromkeys(ids, changes), seen=seen)
+            if move:
+                change = curating.reinstate if retired else curating.retire
+                change(lab, collection.name, ids, reason=reason, seen=None if changes else seen)
+                picking.chosen = []
+            edit.finish()
+            moved = "Restored." if retired else "Retired. Tick Retired to see or restore it."
+            text.done(moved if move else "Saved." if changes else "Nothing was changed.")
+
+
+def _fields(kind: Kind, stored: Mapping[str, str]) -> list[Option]:
+    """The kind's own columns, and any other that this reference has."""
+    known = [Option("label", "Label"), Option("specimen", "Specimen"), INSTRUMENT]
+    known += [each for each in kind.columns if each.type != "file"]
+    known += [Option(each.name, f"{each.label} (yes or no)") for each in kind.yes_no_columns]
+    named = {"note", *(each.name for each in (*known, *kind.source_columns))}
+    others = [Option(name, text.heading_of(name)) for name in stored if name not in named]
+    return [*known, *others, Option("note", "Note", help="With Retire, it is kept as the reason.")]

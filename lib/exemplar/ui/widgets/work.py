@@ -1,8 +1,8 @@
 """Progress on a page: of a job, or of work that the page itself waits for."""
 
-import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 
 import streamlit as st
 
@@ -11,12 +11,13 @@ from exemplar.kinds.charts import SERIES
 from exemplar.lab.examine.fitting import Setup
 from exemplar.lab.home import Lab
 from exemplar.lab.jobs import jobs
+from exemplar.lab.jobs.fitting import start_fit
 from exemplar.lab.jobs.jobs import Job
 from exemplar.records import Progress
-from exemplar.store.collections import Collection
 from exemplar.ui.text import inert, notice, sentence, small
+from exemplar.ui.widgets.downloads import download_file
 
-POLL_SECONDS = 0.25
+POLL_SECONDS = 0.4
 
 
 @contextmanager
@@ -33,19 +34,21 @@ def progress_bar() -> Iterator[Progress]:
         place.empty()
 
 
+def show_job(job: Job) -> None:
+    """Its progress and a way to cancel it, or why it stopped."""
+    if job.state == "running":
+        _running(job)
+    elif job.state != "done":
+        cause = sentence(job.text) if job.state == "failed" else "It was cancelled, and nothing was changed."
+        notice(cause, "bad", job.title)
+        st.button("Dismiss", key=f"dismiss {job.folder.name}", on_click=jobs.dismiss, args=(job,))
+
+
 def watch(lab: Lab, topic: str) -> list[Job]:
-    """Show this user's jobs on a topic, with a way to cancel or dismiss them. Returns them all."""
+    """Show this user's jobs on a topic. Returns them all."""
     found = jobs.jobs(lab, topic)
     for job in found:
-        if job.state == "running":
-            _running(job)
-        elif job.state != "done":
-            notice(
-                sentence(job.text) if job.state == "failed" else "It was cancelled, and nothing was changed.",
-                "bad",
-                job.title,
-            )
-            st.button("Dismiss", key=f"dismiss {job.folder.name}", on_click=jobs.dismiss, args=(job,))
+        show_job(job)
     return found
 
 
@@ -63,30 +66,19 @@ def restart(lab: Lab, title: str, topic: str, action: str, **arguments: object) 
     st.rerun()
 
 
-def fitting_topic(collection: Collection) -> str:
-    return f"fit {collection.id}"
-
-
 def wait_for_model(lab: Lab, setup: Setup) -> None:
-    """Go on if the method is fitted. Otherwise fit it in a job, and end the page with that job's progress."""
-    topic = fitting_topic(setup.collection)
-    wanted = {
-        "collection": setup.collection.name,
-        "method": setup.name,
-        "settings": setup.fitted_settings,
-        "download": False,
-    }
-    wanted = json.loads(json.dumps(wanted))
-    for job in jobs.jobs(lab, topic):
-        if job.state == "done":
-            jobs.dismiss(job)
-    if setup.path.exists():
-        return
-    if not any(job.arguments == wanted for job in jobs.jobs(lab, topic)):
-        jobs.start(lab, f"Fitting {setup.name} on {setup.collection.name}", topic, "fit", wanted)
-    if any(job.state == "done" for job in watch(lab, topic)):
-        st.rerun()
-    st.stop()
+    """Go on if the method is fitted. Otherwise end the page with the progress of the job that fits it."""
+    if job := start_fit(lab, setup):
+        show_job(job)
+        st.stop()
+
+
+def offer_file(lab: Lab, label: str, topic: str, action: str, name: str, **arguments: object) -> None:
+    """A button that has a job write a file, and then the button that downloads it."""
+    if job := finished(lab, topic):
+        download_file(f"Download {label}", Path(job.result), name, f"It is {job.result}")
+    elif not jobs.jobs(lab, topic) and st.button(f"Make {label}", key=topic):
+        restart(lab, f"Making {label}", topic, action, file=jobs.Output(f"made{Path(name).suffix}"), **arguments)
 
 
 def offer_download(lab: Lab, need: DownloadNeededError) -> None:

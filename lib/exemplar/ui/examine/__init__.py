@@ -1,0 +1,1 @@
+"""The Examine and Compare screens: inputs on one side, the result beside them."""

@@ -1,0 +1,32 @@
+"""Taking in a collection or a case that another lab has packed."""
+
+import streamlit as st
+
+from exemplar.lab.home import Lab
+from exemplar.lab.jobs import jobs
+from exemplar.ui import text
+from exemplar.ui.navigation import button_link
+from exemplar.ui.state.address import Address
+from exemplar.ui.widgets.options import ask_for_job
+from exemplar.ui.widgets.uploads import one_file
+from exemplar.ui.widgets.work import finished
+
+TOPIC = "unpack"
+
+
+def offer_unpacking(lab: Lab, label: str) -> None:
+    tray = one_file(lab, label, TOPIC)
+    if tray.files and st.button("Open it", type="primary"):
+        jobs.start(lab, "Opening the file", TOPIC, "unpack", {"file": tray.first})
+        tray.clear()
+        st.rerun()
+    if job := next((job for job in jobs.jobs(lab, TOPIC) if job.question), None):
+        ask_for_job(job, (), lambda answer: jobs.resume(lab, job, {**job.arguments, **answer}))
+    elif job := finished(lab, TOPIC):
+        text.notice("\n".join(job.result["notes"]), "good", "It has arrived whole")
+        with st.container(horizontal=True):
+            if number := job.result["case"]:
+                button_link("cases", f"Open case {number}", Address(case=number), primary=True)
+            for name in job.result["collections"]:
+                button_link("library", f"Open {name}", Address(collection=name))
+            st.button("Dismiss", on_click=lambda: [jobs.dismiss(each) for each in jobs.jobs(lab, TOPIC)])
