@@ -132,7 +132,7 @@ def test_a_kind_from_another_package_runs_through_the_commands(command, toy, tmp
     assert command("validate", "simulated-coin")[1][0]["accuracy"] == 1
     assert command("report", "1", tmp_path / "r.pdf")[0] == 0
     command("export", "simulated-coin", tmp_path / "out")
-    assert command("add", "again", tmp_path / "out", "--kind", "coin")[1][0]["added"] == 9
+    assert command("add", "again", tmp_path / "out", "--kind", "coin")[1][0]["added"] == 21
 
 
 def test_readings_of_one_specimen_give_one_answer(command, toy, write, capsys):
