@@ -52,11 +52,14 @@ def test_a_model_is_fitted_once_until_the_collection_changes(lab, coins, write, 
 
 
 def test_a_collection_keeps_its_own_defaults_and_a_finding_its_own_settings(lab, coins, write):
-    coin = write("a.coin", "5.6")
+    coin = write("a.coin", "14")
     exemplar.save_to_case(lab, "1", exemplar.identify(lab, "simulated-coin", coin))
-    exemplar.configure(lab, "simulated-coin", {"exclusion_rate": 0.0003})
-    assert exemplar.identify(lab, "simulated-coin", coin)[0].verdict != "no match"
-    assert exemplar.reproduce(lab, "1", 1).finding.verdict == "no match"
+    exemplar.configure(lab, "simulated-coin", {"tolerance": 0.6, "exclusion_rate": 0.01})
+    settings = exemplar.identify(lab, "simulated-coin", coin)[0].provenance["settings"]
+    assert (settings["tolerance"], settings["exclusion_rate"]) == (0.6, 0.01)
+    with pytest.raises(InputError, match=r"at most 0\.03"):
+        exemplar.configure(lab, "simulated-coin", {"exclusion_rate": 0.1})
+    assert exemplar.reproduce(lab, "1", 1).agrees
     with pytest.raises(InputError, match="no setting 'tolernace'"):
         exemplar.identify(lab, "simulated-coin", coin, settings={"tolernace": 1})
 

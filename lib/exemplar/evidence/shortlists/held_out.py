@@ -63,9 +63,9 @@ def present(held_out: Sequence[HeldOut], training: Training) -> Present:
 
 def absent(held_out: Sequence[HeldOut], training: Training, sources: Sources) -> Absent:
     kept = [each for each in held_out if each.truth is None]
-    fits = [-np.inf if any(check.bars_match for check in each.scores.checks) else each.scores.fit for each in kept]
+    margins = [-np.inf if any(check.bars_match for check in each.scores.checks) else each.margin for each in kept]
     families = sources.families[training.y[[each.row for each in kept]]]
-    return Absent(np.array(fits), np.array([each.margin for each in kept]), families)
+    return Absent(np.array([each.scores.fit for each in kept]), np.array(margins), families)
 
 
 def _spared(each: HeldOut) -> bool:

@@ -1,21 +1,26 @@
 """Limits that keep the promised rates, from the scores of held-out references.
 
-A limit is a conformal quantile for grouped data (Lee, Barber and Willett 2023, arXiv:2306.06342): if specimens, or
-sources, are exchangeable, a new one passes it no more often than the rate, whatever the scores' distribution. With n
-of them that can promise no rate under 1 / (n + 1). Below that, the limit is the exact prediction bound for an
-exponential tail, which widens quickly as they become fewer.
+One reading is drawn from each specimen, or each source. If those are exchangeable, a new one passes their conformal
+quantile no more often than the rate, whatever the scores' distribution (Dunn, Wasserman and Ramdas 2023,
+arXiv:1809.07441). With n of them that can promise no rate under 1 / (n + 1); below that, the limit goes past
+the greatest score by the exact prediction bound for an exponential tail, which widens quickly as they become fewer.
+ The limits of many draws are
+averaged, which by Jensen's inequality keeps the rate wherever the scores' density falls through the tail.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from exemplar.evidence.rates import Rates
 from exemplar.evidence.training import Floats, Indices
+from exemplar.records import SEED
 
 # With fewer, the tail rests on one or two values. Sources come in mutually nearest pairs, which are one observation.
 FEWEST_SPECIMENS, FEWEST_SOURCES = 6, 6
 TAIL = 1 / 3  # the share of the held-out scores to which the tail is fitted
+DRAWS = 64
 LEAST_ODDS = 4  # by which the best source must lead another to exclude it, however faultless the references were
 RIVALS = 50  # sources beyond these add nothing to the fit of the temperature
 
@@ -46,8 +51,8 @@ class Present:
 class Absent:
     """References that were each scored without their whole source."""
 
-    fit: Floats  # minus infinity where a check barred a match
-    margin: Floats
+    fit: Floats
+    margin: Floats  # minus infinity where a check barred a match
     sources: Indices
 
 
@@ -93,20 +98,35 @@ def _near(present: Present, absent: Absent, margin: float, rate: float) -> float
 
 
 def upper_limit(values: Floats, units: Indices, rate: float) -> float:
-    """What a value from a new unit exceeds with a chance of at most `rate`. Each unit weighs the same."""
-    _, unit, sizes = np.unique(units, return_inverse=True, return_counts=True)
-    order, count = np.argsort(-values, kind="stable"), len(sizes)
-    values, weights = values[order], 1 / sizes[unit[order]]
-    above = np.cumsum(weights) - weights  # how many units' worth lies above each value
-    allowed = rate * (count + 1) - 1  # the new unit may lie above them all
-    if allowed >= 0:
-        return float(values[np.searchsorted(above, allowed + 1e-9) - 1])
-    tied = np.isclose(values, values[0]).sum()  # equal values show nothing of the tail
-    anchor = min(max(int(np.searchsorted(above, TAIL * count)), tied), int((values > -np.inf).sum()) - 1)
-    if anchor < 1 or values[0] == np.inf:
-        return float(values[0])
-    tail, excess = above[anchor], float(weights[:anchor] @ (values[:anchor] - values[anchor]))
-    return float(values[anchor] + excess * (((tail + 1) / ((count + 1) * rate)) ** (1 / tail) - 1))
+    """What a value from a new unit exceeds with a chance of at most `rate`."""
+    if not (finite := values[np.isfinite(values)]).size:
+        return float(values.max())
+    order = np.lexsort((values, units))
+    _, starts, sizes = np.unique(units[order], return_index=True, return_counts=True)
+    count, rng = len(sizes), np.random.default_rng(SEED)
+    # Each draw takes one value from each unit, and each unit's values are used evenly.
+    places = rng.permuted(np.tile((np.arange(DRAWS) + 0.5) / DRAWS, (count, 1)), axis=1).T
+    draws = np.sort(np.maximum(values, finite.min())[order][starts + (places * sizes).astype(int)])[:, ::-1]
+    if (rank := rate * (count + 1)) >= 1:
+        return float(draws[:, int(rank + 1e-9) - 1].mean())
+    if np.isinf(draws).any():
+        return np.inf
+    tied = int(np.isclose(draws, draws[:, :1]).sum(axis=1).min())  # equal values show nothing of the tail
+    tail = min(max(round(TAIL * count), tied), count - 1)
+    excess = (draws[:, :tail] - draws[:, tail, None]).sum(axis=1)
+    return float(np.mean(draws[:, 0] + excess * _reach(tail, rank)))
+
+
+@lru_cache(maxsize=256)
+def _reach(tail: int, rank: float) -> float:
+    """How far beyond the greatest value a new one lies `rank` times in n + 1, in units of the tail's whole excess.
+
+    The gaps between the greatest values of an exponential tail are independent (Renyi 1953), which gives this product.
+    """
+    from scipy.optimize import brentq
+
+    steps = np.arange(1, tail + 1)
+    return float(brentq(lambda reach: np.log1p(reach * steps / (steps + 1)).sum() + np.log(rank), 0, 2 / rank))
 
 
 def observed_limit(values: Floats, rate: float) -> float:
