@@ -13,7 +13,7 @@ from exemplar.kinds.paper.marks import BIN
 from exemplar.kinds.paper.marks.align import from_waves
 from exemplar.kinds.paper.scans.simulate import write_document, write_scan
 from exemplar.kinds.rock.example.simulate import Bed, simulate_rock
-from exemplar.kinds.signature.simulate import imitated, signed, slip
+from exemplar.kinds.signature.example.simulate import imitated, signed, slip
 from exemplar.kinds.spectrum.example import WAVELENGTHS, simulate
 from exemplar.kinds.wood.example.simulate import Anatomy, section
 

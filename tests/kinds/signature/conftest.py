@@ -4,9 +4,10 @@ from itertools import count
 
 import pytest
 
-from exemplar.kinds.base import Examination
+from exemplar.evidence.engine import engine_for
+from exemplar.kinds.signature.example.simulate import imitated, signed, slip
 from exemplar.kinds.signature.kind import Signature
-from exemplar.kinds.signature.simulate import imitated, signed, slip
+from exemplar.kinds.tasks.examining import Examination
 from exemplar.options import settle
 from exemplar.records import File, HeldReferences, Measurement, quiet
 
@@ -18,7 +19,7 @@ def measure(tmp_path_factory):
 
     def measured(picture, ending="bmp", **columns):
         path = folder / f"{(number := next(numbers))}.{ending}"
-        picture.save(path)
+        picture.save(path, **({"dpi": picture.info["dpi"]} if "dpi" in picture.info else {}))
         given = Measurement(path.name, {"file": File(path.name, path)}, {"label": "W0", **columns}, id=number)
         return replace(given, features=Signature().describe(given))
 
@@ -46,7 +47,8 @@ def examine():
         kind, held = Signature(), HeldReferences(references)
         method = kind.method(name)
         settings = settle((*kind.options, *method.options), given)
-        model = method.fit(held, settings, quiet)
-        return Examination(name, model, settings, held, questioned, method.examine(model, questioned, held, settings))
+        engine = engine_for(kind, method, settings)
+        answers = engine.examine(engine.fit(references, quiet), "verify", questioned, held, quiet)
+        return Examination(name, settings, held, answers)
 
     return examined

@@ -3,10 +3,10 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from exemplar.errors import InputError
+from exemplar.kinds.signature.example.simulate import BLUE, letter, signed, slip
 from exemplar.kinds.signature.kind import Signature
 from exemplar.kinds.signature.overlay import best_overlay
-from exemplar.kinds.signature.simulate import BLUE, letter, signed, slip
-from exemplar.kinds.signature.writing import Writing
+from exemplar.kinds.signature.reading.writing import Writing
 
 STROKES = signed(0, 50)
 

@@ -7,8 +7,10 @@ import vl_convert
 from PIL import Image
 
 from exemplar.errors import InputError
+from exemplar.evidence.engine import engine_for
+from exemplar.evidence.validation import cross_validate
+from exemplar.kinds.signature.example.simulate import signed, slip
 from exemplar.kinds.signature.kind import Signature
-from exemplar.kinds.signature.simulate import signed, slip
 from exemplar.options import settle
 from exemplar.records import HeldReferences, quiet
 
@@ -16,34 +18,36 @@ KIND = Signature()
 
 
 def validate(references, name="strokes"):
-    method, held = KIND.method(name), HeldReferences(references)
-    split, trials = KIND.trials(method, held, settle((*KIND.options, *method.options), {}), quiet)
-    figures, exhibits = KIND.assess(trials, held)
-    return split, trials, {each.name: each.value for each in figures}, {each.title: each for each in exhibits}
+    method = KIND.method(name)
+    engine = engine_for(KIND, method, settle((*KIND.options, *method.options), {}))
+    split, trials = cross_validate(engine, references, quiet)
+    figures, exhibits = engine.figures(trials), KIND.trial_exhibits(trials, None) + engine.exhibits(trials)
+    return split, trials, {each.name: each for each in figures}, {each.title: each for each in exhibits}
 
 
 def test_validation_on_known_forgeries(enrol):
     split, trials, figures, exhibits = validate(enrol(0, 8, 4) + enrol(1, 8, 1) + enrol(2, 8, 1))
     assert (split, len(trials), sum(trial.truth is None for trial in trials)) == ("measurement", 30, 6)
-    assert min(figures["accuracy"], figures["f1"]) > 0.9
-    assert figures["wrong_match"] == 0
-    assert figures["cllr_min"] <= figures["cllr"] < 0.4
+    assert min(figures["accuracy"].value, figures["f1"].value) > 0.9
+    assert figures["wrong_match"].value == 0
+    assert figures["cllr_min"].value <= figures["cllr"].value < 0.4
     assert exhibits["Each writer"].body["Not genuine"].to_list() == [4, 1, 1]
     for title in ("DET plot", "Tippett plot"):
-        assert "Forgeries" in vl_convert.vegalite_to_svg(exhibits[title].body.to_dict())
+        assert "Known forgeries" in vl_convert.vegalite_to_svg(exhibits[title].body.to_dict())
 
 
 def test_without_forgeries_other_writers_stand_in_and_it_says_so(enrol):
     split, _, figures, exhibits = validate(enrol(0, 5) + enrol(1, 5))
     assert "other writers" in split
-    assert figures["eer"] == 0
-    assert "nothing of a skilled forger" in exhibits["DET plot"].caption
+    assert figures["eer"].value == 0
+    assert all("not tested on known forgeries" in figures[name].label for name in ("wrong_match", "eer", "accuracy"))
+    assert all("say nothing of" in each.caption for each in exhibits.values())
 
 
 def test_one_writer_alone_has_no_false_claims_to_count(enrol):
     figures = validate(enrol())[2]
-    assert figures["accuracy"] == 1
-    assert figures["wrong_match"] is figures["cllr"] is None
+    assert figures["accuracy"].value == 1
+    assert figures["wrong_match"].value is figures["cllr"].value is None
 
 
 def test_a_specimen_is_held_out_whole(enrol):
@@ -66,7 +70,7 @@ def test_the_papers_tables(enrol):
     assert study.body["k"].to_list() == [1, 3, 5] * 2
 
 
-@pytest.mark.parametrize(("name", "count", "shown"), [("strokes", 8, 5), ("strokes", 1, 3), ("harris-knn", 8, 6)])
+@pytest.mark.parametrize(("name", "count", "shown"), [("strokes", 8, 5), ("strokes", 1, 3), ("harris-knn", 8, 5)])
 def test_exhibits(enrol, measure, examine, name, count, shown):
     questioned = measure(slip(signed(0, 50)), region="50,10,800,350")
     bodies = [each.body for each in KIND.exhibits(examine(enrol(0, count, 2), questioned, name=name), 0)]

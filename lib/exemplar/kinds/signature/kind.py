@@ -1,4 +1,4 @@
-"""Signatures: whether the claimed writer wrote a questioned one, or another person imitated it."""
+"""Signatures: whether a questioned one is the claimed writer's natural signature, or a copy of another."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,37 +7,46 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from exemplar.errors import InputError
-from exemplar.kinds.base import Examination, Example, Method
+from exemplar.evidence.engine import Answer
+from exemplar.evidence.ratios.claims import Claims, Enrolment, Noticed, Words
+from exemplar.evidence.ratios.wording import DECISIVE_RATIO, VERBAL_SCALE
+from exemplar.kinds.base import Example
 from exemplar.kinds.columns import REGION
 from exemplar.kinds.images import ImageKind
-from exemplar.kinds.signature.wording import DECISIVE_RATIO, VERBAL_SCALE
+from exemplar.kinds.signature.wording import LIMITS, TERMS, interpreted
+from exemplar.kinds.tasks.comparing import Compares
+from exemplar.kinds.tasks.examining import Examination
 from exemplar.options import Settings, YesNoColumn
-from exemplar.records import Exhibit, Features, Figure, Flag, Measurement, Preview, Progress, References, Trial
+from exemplar.records import Exhibit, Features, Finding, Flag, Measurement, Preview, References, Task, Trial
 
 FORGERY = re.compile(r"(skilled[ _])?(forged|forgery|forgeries|forg|fakes?|imitations?)", re.IGNORECASE)
 FORGERY_COLUMN = re.compile(r"(is_)?(forged|forgery|fake|authentic|genuine)(_\w+)?")
 
 
-class Signature(ImageKind):
+class Signature(ImageKind, Claims, Compares):
     title = "Signature"
     summary = "Weigh a questioned signature against a writer's genuine ones."
     accepts = "Scans of signatures or of signed pages (PNG, JPEG, TIFF, BMP or PDF), at 200 dpi or more."
-    limits = (
-        "Only the shape of the strokes is compared. Pen pressure, the order of strokes, indentations and the ink "
-        "itself need the original and an examiner.",
-        "The alternative weighed is a freehand imitation by another person. Disguise, illness, age, haste or an "
-        "awkward posture can make a genuine signature look like one.",
-        "A genuine signature can be pasted or traced onto a document. That is noticed only if its model is among the "
-        "references.",
-        "The shipped calibration rests on volunteers' Latin and Devanagari signatures and on volunteers' imitations. "
-        "Other scripts, references from other years and practised forgers may give more errors.",
+    limits, terms = LIMITS, TERMS
+    prompts: ClassVar[Mapping[Task, str]] = {
+        "verify": "Is this the writer's natural signature?",
+        "compare": "Is one of these signatures a copy of another?",
+    }
+    comparison = (
+        "Each signature is shifted, turned and stretched to lie over each other one. Nobody signs twice alike, so two "
+        "that then coincide are copies of one signature."
     )
-    source_word = "writer"
-    tasks = ("verify",)
-    version = 2
+    comparison_limits = (
+        "A comparison does not say who signed, nor which of two copies is the original.",
+        "Two scans of one sheet coincide too. A loose tracing may not.",
+    )
+    source_word, source_plural = "writer", "writers"
+    words = Words("genuine signatures", "known forgeries", "other writers' own signatures")
+    identifies = False
+    version = 3
     methods: ClassVar[Mapping[str, str]] = {
-        "strokes": "exemplar.kinds.signature.directions:StrokeDirections",
-        "harris-knn": "exemplar.kinds.signature.harris:HarrisKnn",
+        "strokes": "exemplar.kinds.signature.methods.strokes:Strokes",
+        "harris-knn": "exemplar.kinds.signature.methods.harris:HarrisKnn",
     }
     template = (
         "file,label,specimen,genuine,page,region\n"
@@ -70,7 +79,7 @@ class Signature(ImageKind):
         return measurement
 
     def describe(self, measurement: Measurement) -> Features:
-        from exemplar.kinds.signature.page import describe
+        from exemplar.kinds.signature.reading.page import describe
 
         return describe(measurement)
 
@@ -85,31 +94,62 @@ class Signature(ImageKind):
         }
 
     def preview(self, measurement: Measurement, longest: int) -> Preview:
-        from exemplar.kinds.signature.page import suggest_box
+        from exemplar.kinds.signature.reading.locating import suggest_box
         from exemplar.readers.images import load_levels
 
-        suggestion = suggest_box(load_levels(measurement).pixels)
-        return replace(super().preview(measurement, longest), region=suggestion[0] if suggestion else None)
+        found = suggest_box(load_levels(measurement).pixels)
+        return replace(super().preview(measurement, longest), region=found.box if found else None)
+
+    def opening_part(self, parts: Sequence[Measurement]) -> int | None:
+        from exemplar.kinds.signature.reading.page import signed_part
+
+        return signed_part(parts)
+
+    def propositions(self, label: str) -> tuple[str, str]:
+        return f"this is a natural signature of {label}", f"this is not a natural signature of {label}"
+
+    def question(self, task: Task, stated: Mapping[str, Any]) -> str:
+        return f"Is this a natural signature of {stated['label']}?" if task == "verify" and stated.get("label") else ""
+
+    def is_true(self, reference: Measurement) -> bool:
+        from exemplar.kinds.signature.reading.writing import is_genuine
+
+        return is_genuine(reference)
+
+    def enrol(self, label: str, references: Sequence[Measurement]) -> Enrolment:
+        from exemplar.kinds.signature.writers import writer_of
+
+        return writer_of(label, references)
+
+    def notice(self, questioned: Sequence[Measurement], enrolment: Enrolment) -> list[Noticed]:
+        from exemplar.kinds.signature.checks import notice
+        from exemplar.kinds.signature.writers import Writer
+
+        assert isinstance(enrolment, Writer)
+        return notice(questioned, enrolment)
+
+    def interpret(self, answers: Sequence[Answer], references: References, settings: Settings) -> list[Finding]:
+        return [interpreted(answer.finding) for answer in answers]
 
     def exhibits(self, examination: Examination, index: int) -> list[Exhibit]:
-        from exemplar.kinds.signature.exhibits import finding_exhibits
-        from exemplar.kinds.signature.verifier import Verifier
+        from exemplar.kinds.signature.exhibits.finding import finding_exhibits
 
-        method = self.method(examination.method)
-        assert isinstance(method, Verifier)
-        return finding_exhibits(method, examination, index)
+        return finding_exhibits(examination.answers[index])
 
-    def trials(
-        self, method: Method, references: References, settings: Settings, progress: Progress
-    ) -> tuple[str, list[Trial]]:
-        from exemplar.kinds.signature.validation import hold_out
+    def compare(self, pages: Sequence[Measurement]) -> Finding:
+        from exemplar.kinds.signature.comparing import compare
 
-        return hold_out(method, references, settings, progress)
+        return compare(pages)
 
-    def assess(self, trials: Sequence[Trial], references: References) -> tuple[list[Figure], list[Exhibit]]:
-        from exemplar.kinds.signature.validation import assess
+    def compare_exhibits(self, pages: Sequence[Measurement], finding: Finding) -> list[Exhibit]:
+        from exemplar.kinds.signature.exhibits.finding import comparison_exhibits
 
-        return assess(trials)
+        return comparison_exhibits(pages)
+
+    def trial_exhibits(self, trials: Sequence[Trial], references: References) -> list[Exhibit]:
+        from exemplar.kinds.signature.exhibits.tables import per_writer
+
+        return [per_writer(trials)]
 
     def review(self, references: References) -> tuple[list[Flag], list[Exhibit]]:
         from exemplar.kinds.signature.review import review
@@ -117,6 +157,6 @@ class Signature(ImageKind):
         return review(references), []
 
     def example(self, folder: Path) -> Example:
-        from exemplar.kinds.signature.simulate import write_example
+        from exemplar.kinds.signature.example.simulate import write_example
 
         return write_example(folder)

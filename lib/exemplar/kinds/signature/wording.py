@@ -1,62 +1,65 @@
-"""A likelihood ratio in words, on the lab's own scale."""
+"""What findings and reports say about signatures."""
 
-import math
-import re
-from itertools import pairwise
+from dataclasses import replace
+from pathlib import PurePosixPath
 
-from exemplar.errors import InputError
-from exemplar.options import Option
+from exemplar.records import Finding, Measurement
 
-VERBAL_SCALE = Option(
-    "verbal_scale",
-    "Verbal scale",
-    default="weak to 10; moderate to 100; moderately strong to 1,000; strong to 10,000; very strong",
-    help="The words for a likelihood ratio, each with the ratio up to which it holds. The last may have no limit.",
+# The names of the checks that are alarms.
+COPIED, PASTED = "copy of a reference", "copy of a questioned signature"
+SAME_SIZE = 0.02  # scans of one sheet differ by less
+
+LIMITS = (
+    "Only the shape of the strokes and their relative darkness are compared. The order of strokes, indentations and "
+    "the ink itself need the original and an examiner.",
+    "A signature that is not the writer's natural one may be an imitation, or the writer's own in disguise. Illness, "
+    "age, haste or an awkward posture can have the same effect. The comparison cannot tell these apart.",
+    "A genuine signature can be pasted or traced onto a document. That is noticed only if its model is among the "
+    "references, or is examined with it.",
+    "The shipped calibration rests on volunteers' Latin and Devanagari signatures and on volunteers' imitations. "
+    "Other scripts, references from other years and practised forgers may give more errors.",
 )
-DECISIVE_RATIO = Option(
-    "decisive_ratio",
-    "Ratio needed for a verdict",
-    "float",
-    10.0,
-    "A likelihood ratio below this, either way, is inconclusive.",
-    minimum=2,
-    maximum=1_000_000,
-    validated=True,
+TERMS = {
+    "natural signature": "One that the writer made in the usual way, without disguise or hindrance.",
+    "likelihood ratio": "How many times more probable the likeness is under one proposition than under the other.",
+    "known forgery": "An imitation among the references. It measures errors, and never counts as genuine.",
+    "pressure": "Which strokes are darker or broader than the rest of the same signature.",
+    "equal error rate": "The error where genuine signatures are rejected as often as forgeries are accepted.",
+    "Cllr": "The cost of the likelihood ratios: 0 if they are faultless, and 1 if they tell nothing.",
+}
+NOT_NATURAL = (
+    "It may be another person's imitation, or the writer's own hand, disguised or hindered; this comparison cannot "
+    "tell which."
 )
-
-Scale = list[tuple[str, float]]
-
-_STEP = re.compile(r"(\D+?)(?:(?:\s+(?:up\s+)?to\s+|\s*[:=]\s*|\s+)(\d{1,3}(?:[, ]\d{3})+|\d+(?:\.\d{1,2})?))?")
-
-
-def read_scale(text: str) -> Scale:
-    scale = []
-    for part in filter(None, map(str.strip, re.split(r"[;\n]|,(?!\d)", text))):
-        if not (step := _STEP.fullmatch(part)):
-            raise InputError(f"the verbal scale cannot be read at '{part}'; write it as: {VERBAL_SCALE.default}")
-        scale.append((step[1], float(re.sub("[, ]", "", step[2])) if step[2] else math.inf))
-    if not scale or any(low >= high for low, high in pairwise([1, *(limit for _, limit in scale)])):
-        raise InputError(f"the verbal scale's limits must rise from above 1, as in: {VERBAL_SCALE.default}")
-    return scale
+HEADLINES = {
+    COPIED: "This is a likely tracing or copy of a reference",
+    PASTED: "This is a likely tracing or copy of another questioned signature",
+    "unconfirmed region": "Confirm where the signature is before it is judged",
+    "too coarse": "The scan is too coarse to judge",
+    "too few references": "The writer has too few references for a verdict",
+    "references disagree": "The writer's references disagree, so no verdict can be given",
+}
 
 
-def strength(log10_lr: float, scale: Scale) -> str:
-    return next((words for words, limit in scale if abs(log10_lr) < math.log10(limit)), scale[-1][0])
+def interpreted(finding: Finding) -> Finding:
+    details = {**finding.details, "leans_genuine": finding.details["leans_true"]}
+    if finding.verdict == "no match":
+        return replace(finding, details=details, reason=f"{finding.reason} {NOT_NATURAL}")
+    headline = next((text for name, text in HEADLINES.items() if name in finding.checks), finding.headline)
+    tone = "alarm" if {COPIED, PASTED} & set(finding.checks) else finding.tone
+    return replace(finding, details=details, headline=headline, tone=tone)
 
 
-def times(log10_lr: float) -> str:
-    """The ratio or its inverse to two figures, rounded down so that it never passes a limit that the ratio has not."""
-    ratio = 10 ** abs(log10_lr)
-    step = 10.0 ** (math.floor(abs(log10_lr)) - 1)
-    return f"{math.floor(ratio / step + 1e-9) * step:,.{int(ratio < 10)}f}"
+def name_of(measurement: Measurement) -> str:
+    """Without the folders on the way to it."""
+    return PurePosixPath(measurement.item).name
 
 
-def ratio_sentence(log10_lr: float, label: str, scale: Scale) -> str:
-    if times(log10_lr) == "1.0":
-        return f"The likeness found is as probable if {label} wrote this signature as if another person imitated it."
-    written, imitated = f"{label} wrote this signature", f"another person imitated the signature of {label}"
-    favoured, other = (written, "another person imitated it") if log10_lr > 0 else (imitated, f"{label} wrote it")
-    return (
-        f"The degree of likeness found is about {times(log10_lr)} times more probable if {favoured} than if {other}. "
-        f"That is {strength(log10_lr, scale)} support for the first."
+def resizing(item: Measurement, other: Measurement, scale: float) -> str:
+    """A clause on the size of one beside the other, where it differs. `scale` is between their stored inks."""
+    own, their = (
+        float(each.features["size_px"].max() / each.features["shape"].max() / (each.features["dpi"] or float("nan")))
+        for each in (item, other)
     )
+    share = own / their / scale
+    return f", at {share:.0%} of its size" if abs(share - 1) > SAME_SIZE else ""

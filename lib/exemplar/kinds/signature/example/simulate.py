@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from scipy.interpolate import CubicSpline
 
+from exemplar.evidence.training import Floats
 from exemplar.kinds.base import Example
-from exemplar.learning.likelihood import Floats
 
 Strokes = list[Floats]  # the points that the pen passes through, in millimetres with y down
 
@@ -56,6 +56,7 @@ def slip(
     """A scan of the signature alone."""
     image = Image.new("RGB", (round(SLIP_MM[0] * dpi / 25.4), round(SLIP_MM[1] * dpi / 25.4)), paper)
     sign(image, strokes, (0, 0), dpi=dpi, pen=pen)
+    image.info["dpi"] = dpi, dpi
     return image
 
 
@@ -67,7 +68,15 @@ def sign(page: Image.Image, strokes: Strokes, corner: tuple[int, int], *, dpi: i
     shift = np.array(SLIP_MM) / 2 - (every.min(axis=0) + every.max(axis=0)) / 2
     for stroke in strokes:
         path = CubicSpline(np.arange(len(stroke)), stroke)(np.linspace(0, len(stroke) - 1, 12 * len(stroke)))
-        ImageDraw.Draw(ink).line(((path + shift) * fine).ravel().tolist(), 255, round(0.35 * fine), joint="curve")
+        steps = np.gradient(path, axis=0)
+        # The pen bears down as it is pulled towards the writer, and lightly as it lands and leaves.
+        pressure = 0.75 + 0.25 * steps[:, 1] / np.hypot(*steps.T)
+        pressure[:6] *= np.linspace(0.7, 1, 6)
+        pressure[-6:] *= np.linspace(1, 0.7, 6)
+        points, draw, radius = ((path + shift) * fine).tolist(), ImageDraw.Draw(ink), 0.175 * fine
+        for at in np.argsort(pressure[:-1]):
+            draw.line([*points[at], *points[at + 1]], round(255 * pressure[at]), round(2 * radius))
+            draw.circle(points[at], radius - 0.5, round(255 * pressure[at]))
     page.paste(pen, corner, ink.reduce(3))
 
 
@@ -83,6 +92,7 @@ def letter(strokes: Strokes, *, corner: tuple[int, int] = (420, 1500)) -> Image.
     draw.text((left - 200, line - 32), "Signature:", BLACK, font)
     draw.line((left - 40, line, left + 680, line), BLACK, 2)
     sign(page, strokes, corner, dpi=200, pen=BLUE)
+    page.info["dpi"] = 200, 200
     return page
 
 
@@ -92,7 +102,8 @@ def write_example(folder: Path) -> Example:
         for part, make, count in (("genuine", signed, 8), ("forged", imitated, 4)):
             (own / part).mkdir(parents=True)
             for attempt in range(count):
-                slip(make(writer, attempt)).convert("L").save(own / part / f"simulated-{attempt + 1}.png")
+                scan = slip(make(writer, attempt)).convert("L")
+                scan.save(own / part / f"simulated-{attempt + 1}.png", dpi=scan.info["dpi"])
     pictures = {
         "A page signed by Simulated writer A": ("signed-page", letter(signed(0, 50))),
         "An imitation of Simulated writer A": ("imitation", slip(imitated(0, 50), pen=BLUE)),
@@ -104,5 +115,9 @@ def write_example(folder: Path) -> Example:
     questioned = {}
     for caption, (name, picture) in pictures.items():
         questioned[caption] = folder / f"simulated-{name}.png"
-        picture.save(questioned[caption])
-    return Example(folder / "references", questioned)
+        picture.save(questioned[caption], dpi=picture.info["dpi"])
+    pasted = folder / "simulated-contract.pdf"
+    smaller = [0.9 * stroke for stroke in signed(0, 60)]
+    pages = letter(signed(0, 60)), letter(signed(0, 61)), letter(smaller, corner=(700, 1700))
+    pages[0].save(pasted, save_all=True, append_images=pages[1:], resolution=200, creationDate=None, modDate=None)
+    return Example(folder / "references", questioned, {"A contract with one signature on two of its pages": pasted})

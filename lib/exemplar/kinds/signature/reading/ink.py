@@ -13,6 +13,7 @@ NOISE_MARGIN = 6  # and stands this many deviations clear of the paper's grain
 SHOW_THROUGH = 0.3  # a mark that never reaches this share of the ink's darkness is on the other side, or a smudge
 PAPER_CELLS = 160  # along the longer side, in the estimate of the bare paper
 SPECK_SHARE = 0.005  # of all the ink
+MOST_COVER = 0.45  # of its box, by handwriting
 
 
 def resized(image: NDArray[Any], factor: float) -> NDArray[Any]:
@@ -30,15 +31,27 @@ def stroke_width(ink: Mask) -> float:
     return max(1.0, 2 * np.count_nonzero(ink) / max(1.0, edges * np.pi / 4))
 
 
-def find_ink(levels: NDArray[Any]) -> Mask:
+def marks_of(ink: Mask) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The number of each pixel's connected mark, and a row of left, top, width, height and area for each number.
+
+    Number 0 is the paper. OpenCV's own statistics visit that too, which takes five times as long.
+    """
+    count, parts = cv2.connectedComponents(ink)
+    inked = np.flatnonzero(ink.view(bool))
+    owners, starts, ends = parts.ravel()[inked], np.full((2, count), ink.size), np.zeros((2, count), int)
+    for axis, places in enumerate(np.divmod(inked, ink.shape[1])[::-1]):
+        np.minimum.at(starts[axis], owners, places)
+        np.maximum.at(ends[axis], owners, places + 1)
+    starts[:, 0] = 0
+    return parts, np.column_stack([*starts, *(ends - starts), np.bincount(owners, minlength=count)])
+
+
+def find_ink(darkness: NDArray[np.float32]) -> Mask:
     """A stroke ends where it is half as dark as at its middle, so its width depends on neither pen nor paper."""
-    darkness = _darkness(levels.astype(np.float32))
-    low, middle = np.percentile(darkness[::3, ::3], [16, 50])
-    darkness -= middle
-    floor = max(FAINTEST, NOISE_MARGIN * float(middle - low))
+    floor = max(FAINTEST, -NOISE_MARGIN * float(np.percentile(darkness[::4, ::4], 16)))
     marked = darkness[darkness > floor]
     if not marked.size:
-        return np.zeros(levels.shape, np.uint8)
+        return np.zeros(darkness.shape, np.uint8)
     full = float(np.percentile(marked, 90))
     peak = cv2.dilate(darkness, square(0.7 * stroke_width((darkness > full / 2).view(np.uint8))))
     ink = ((darkness > peak / 2) & (peak > max(floor, full * SHOW_THROUGH / 2))).view(np.uint8)
@@ -47,19 +60,21 @@ def find_ink(levels: NDArray[Any]) -> Mask:
     return kept_parts(parts, firm)
 
 
-def _darkness(grey: NDArray[np.float32]) -> NDArray[np.float32]:
+def darkness_of(levels: NDArray[Any]) -> NDArray[np.float32]:
     """The share of the bare paper's light that each pixel lacks. Broad dark areas count as paper."""
+    grey = levels.astype(np.float32)
     small = resized(grey, min(1, PAPER_CELLS / max(grey.shape)))
     paper = cv2.morphologyEx(small, cv2.MORPH_CLOSE, square(max(small.shape) / 24))
     # The darker neighbour stands in at the edge of a shadow, which would otherwise be taken for a stroke.
     paper = cv2.resize(cv2.erode(paper, square(1)), grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
-    return np.maximum((paper - grey) / np.maximum(paper, max(1.0, float(paper.max()) / 4)), -1)
+    darkness = np.maximum((paper - grey) / np.maximum(paper, max(1.0, float(paper.max()) / 4)), -1)
+    return darkness - np.median(darkness[::4, ::4])
 
 
 def without_specks(ink: Mask) -> Mask:
     """Drops dust finer than the pen, and small marks that lie apart from every stroke."""
     width = stroke_width(ink)
-    _, parts, stats, _ = cv2.connectedComponentsWithStats(ink)
+    parts, stats = marks_of(ink)
     ink = kept_parts(parts, stats[:, cv2.CC_STAT_AREA] > width**2 / 2)
     count, clusters = cv2.connectedComponents(cv2.dilate(ink, square(2 * width)))
     areas = np.bincount(clusters[ink > 0], minlength=count)

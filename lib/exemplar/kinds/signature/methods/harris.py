@@ -8,12 +8,16 @@ import cv2
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from exemplar.kinds.signature.verifier import CALIBRATION, Verifier
-from exemplar.kinds.signature.writers import Writer, by_writer
-from exemplar.kinds.signature.writing import Points, Writing, is_genuine
-from exemplar.learning.likelihood import Floats
+from exemplar.evidence.checks import Check
+from exemplar.evidence.ratios.calibration import Calibration
+from exemplar.evidence.ratios.claims import CALIBRATION, Enrolment, Verifier
+from exemplar.evidence.ratios.rounds import by_label
+from exemplar.evidence.training import Floats
+from exemplar.kinds.signature.methods.shipped import shipped
+from exemplar.kinds.signature.reading.writing import Points, Writing, is_genuine
+from exemplar.kinds.signature.writers import writings
 from exemplar.options import Option, Settings
-from exemplar.records import Exhibit, Finding, Measurement, Model, Progress, References
+from exemplar.records import Exhibit, Measurement, Progress, References
 
 SIDE, MARGIN = 400, 10
 CORNERS = 40
@@ -48,64 +52,70 @@ def vote(to_genuine: Floats, to_forged: Floats, k: int) -> tuple[float, int]:
 
 
 class CornerProfile:
-    def __init__(self, references: Sequence[Writing], distance: str) -> None:
-        self._references, self._distance = references, distance
+    """The paper's vote where the writer has known forgeries; otherwise the mean distance to the genuine ones."""
+
+    def __init__(self, enrolment: Enrolment, settings: Settings) -> None:
+        self._genuine, self._forged = writings(enrolment.known), writings(enrolment.false)
+        self._distance, self._k = settings["distance"], settings["k"]
+        self.uncalibrated = bool(self._forged)
         self.own: Floats = np.empty(0)
         self._spread = float(SIDE)
-        if (count := len(references)) > 1:
-            among = distances(references, references, distance)
+        if (count := len(self._genuine)) > 1:
+            among = distances(self._genuine, self._genuine, self._distance)
             means = (among.sum(axis=1) - among.diagonal()) / (count - 1)
             self._spread = float(means.mean())
             self.own = np.log(self._spread / means)
 
-    def score(self, questioned: Writing) -> float:
-        return float(np.log(self._spread / distances([questioned], self._references, self._distance).mean()))
+    def score(self, item: Measurement) -> float:
+        if self._forged:
+            return self._vote(item)[0]
+        return float(np.log(self._spread / distances([Writing.of(item)], self._genuine, self._distance).mean()))
+
+    def checks(self, item: Measurement, *, leans_true: bool) -> list[Check]:
+        if not self._forged:
+            return []
+        k = self._vote(item)[1]
+        nearest = "nearest signature is" if k == 1 else f"majority of the {k} nearest signatures is"
+        reason = (
+            f"By the places of its corners, the {nearest} {'genuine' if leans_true else 'forged'}, among "
+            f"{len(self._genuine)} genuine signatures and {len(self._forged)} known forgeries. This is a bare vote, "
+            "which its authors found right 54% of the time. It has no likelihood ratio, and so gives no verdict."
+        )
+        return [Check.declining("bare vote", reason)]
+
+    def _vote(self, item: Measurement) -> tuple[float, int]:
+        genuine, forged = (
+            distances([Writing.of(item)], each, self._distance)[0] for each in (self._genuine, self._forged)
+        )
+        return vote(genuine, forged, self._k)
 
 
 class HarrisKnn(Verifier):
     summary = (
         "The published method: the places of the strongest corners, and a vote among the nearest genuine signatures "
-        "and known forgeries. Its authors found it right 54% of the time, so use it for comparison only."
+        "and known forgeries. Its authors found the vote right 54% of the time, so it gives no verdict."
     )
     citation = (
         "Murtopo, Priyatna and Mayasari (2022). Signature verification using the k-nearest neighbor (KNN) algorithm "
         "and using the Harris corner detector feature extraction method. Buana Information Technology and Computer "
         "Sciences 3(2), 35-40."
     )
+    version = 2
     options = (NEIGHBOURS, DISTANCE, CALIBRATION)
 
-    def profile(self, references: tuple[Writing, ...], settings: Settings) -> CornerProfile:
-        return CornerProfile(references, settings["distance"])
+    def fit(self, enrolment: Enrolment, settings: Settings) -> CornerProfile:
+        return CornerProfile(enrolment, settings)
 
-    def shipped_name(self, settings: Settings) -> str:
-        return f"harris-knn {settings['distance']}"
-
-    def weigh(self, model: Model, questioned: Measurement, writer: Writer, settings: Settings) -> Finding:
-        if not writer.forged:
-            return super().weigh(model, questioned, writer, settings)
-        to_genuine, to_forged = (
-            distances([Writing.of(questioned)], [Writing.of(each) for each in known], settings["distance"])[0]
-            for known in (writer.genuine, writer.forged)
-        )
-        score, k = vote(to_genuine, to_forged, settings["k"])
-        nearest = "nearest signature is" if k == 1 else f"majority of the {k} nearest signatures is"
-        return Finding(
-            questioned.item,
-            "match" if score > 0 else "no match" if score < 0 else "inconclusive",
-            f"By the places of its corners, the {nearest} {'genuine' if score > 0 else 'forged'}, among "
-            f"{len(to_genuine)} genuine signatures of {writer.label} and {len(to_forged)} known forgeries. This is a "
-            "bare vote, which its authors found right 54% of the time. "
-            "It has no likelihood ratio. Do not rely on it.",
-            details={"score": score, "log10_lr": None, "strength": None, "leans_genuine": score > 0},
-        )
+    def shipped(self, settings: Settings) -> Calibration:
+        return shipped(f"harris-knn {settings['distance']}")
 
     def study(self, references: References, settings: Settings, progress: Progress) -> list[Exhibit]:
         """The paper's table 6: each k and distance, with every signature left out in turn."""
         import polars as pl
 
-        from exemplar.kinds.signature.validation import percentages
+        from exemplar.kinds.signature.exhibits.tables import percentages
 
-        groups = [(own, np.array(list(map(is_genuine, own)))) for own in by_writer(references.select()).values()]
+        groups = [(own, np.array(list(map(is_genuine, own)))) for own in by_label(references.select()).values()]
         groups = [(own, genuine) for own, genuine in groups if 1 < genuine.sum() < len(own) - 1]
         if not groups:
             return []
@@ -114,8 +124,7 @@ class HarrisKnn(Verifier):
             progress(done / (len(METRICS) * len(NEIGHBOURS.choices)), "Trying each k and distance")
             accepted = []
             for own, genuine in groups:
-                writings = [Writing.of(each) for each in own]
-                for index, row in enumerate(distances(writings, writings, distance)):
+                for index, row in enumerate(distances(writings(own), writings(own), distance)):
                     others = np.arange(len(own)) != index
                     accepted.append(vote(row[genuine & others], row[~genuine & others], k)[0] > 0)
             truth = np.concatenate([genuine for _, genuine in groups])

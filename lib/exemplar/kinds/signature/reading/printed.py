@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.kinds.signature.ink import Mask, kept_parts, square
+from exemplar.evidence.training import Indices, components
+from exemplar.kinds.signature.reading.ink import Mask, kept_parts, marks_of, square
 
 MOST_SKEW = np.radians(4)
 MOST_LINES = 400  # tried in each direction, the fullest first
@@ -32,8 +33,8 @@ def _without_level_rules(ink: Mask, ends: Mask, share: float) -> Mask:
     long = max(SHORTEST_RULE, share * length)
     shortest = max(20, round(min(0.97 * length, SHORTEST_RULE / 3 if ends.any() else long)))
     skews = {"min_theta": np.pi / 2 - MOST_SKEW, "max_theta": np.pi / 2 + MOST_SKEW}
-    # A line's upper edge is enough to find it, and type has far less edge than ink.
-    edges = ink & ~np.pad(ink, ((2, 0), (0, 0)))[:-2]
+    # A line's upper edge is enough to find it, and type has few long level edges.
+    edges = cv2.morphologyEx(ink & ~np.pad(ink, ((2, 0), (0, 0)))[:-2], cv2.MORPH_OPEN, np.ones((1, 11), np.uint8))
     lines = cv2.HoughLines(edges, 2, 1.5 / length, round(0.8 * shortest), **skews)
     cleared, columns = ink.copy(), np.arange(length)
     for distance, angle in [] if lines is None else lines.reshape(-1, 2)[:MOST_LINES]:
@@ -46,9 +47,11 @@ def _erase_rule(ink: Mask, path: NDArray[Any], ends: Mask, shortest: int, long: 
     height, length = ink.shape
     reach, columns = max(6, length // 80), np.arange(length)
     rows = np.rint(path).astype(int) + np.arange(-reach, reach + 1)[:, None]
-    band = (ink[rows.clip(0, height - 1), columns] > 0) & (rows >= 0) & (rows < height)
-    band_core = band[reach - 1 : reach + 2].any(axis=0)
-    gaps = np.flatnonzero(np.concatenate([[True], ~band_core, [True]]))
+
+    def inked(some: Indices) -> NDArray[np.bool_]:
+        return (ink[some.clip(0, height - 1), columns] > 0) & (some >= 0) & (some < height)
+
+    gaps = np.flatnonzero(np.concatenate([[True], ~inked(rows[reach - 1 : reach + 2]).any(axis=0), [True]]))
     longest = np.argmax(np.diff(gaps))
     start, stop = gaps[longest], gaps[longest + 1] - 1
     if stop - start < shortest:
@@ -61,6 +64,7 @@ def _erase_rule(ink: Mask, path: NDArray[Any], ends: Mask, shortest: int, long: 
     if not through and stop - start < long:
         return
     # In each column, the unbroken run of ink that the path passes through.
+    band = inked(rows)
     run = band.copy()
     run[:reach] = np.logical_and.accumulate(band[reach - 1 :: -1])[::-1]
     run[reach + 1 :] = np.logical_and.accumulate(band[reach + 1 :])
@@ -85,20 +89,24 @@ def _wander(x: NDArray[Any], y: NDArray[Any]) -> NDArray[Any]:
     return y - x * (x @ y) / max(x @ x, 1)
 
 
-def without_type(ink: Mask) -> tuple[Mask, float]:
-    """Removes rows of printed letters or dots. Also gives the height of their small letters, or 0 if there are none."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
+def _neighbours(places: NDArray[Any]) -> Indices:
+    """A row of the nearest for each place, itself included."""
+    if len(places) <= ROW_NEIGHBOURS:
+        return np.tile(np.arange(len(places)), (len(places), 1))
     from scipy.spatial import KDTree
 
-    count, parts, stats, centres = cv2.connectedComponentsWithStats(ink)
-    if count <= ROW_LETTERS:
+    return np.asarray(KDTree(places).query(places, ROW_NEIGHBOURS)[1])
+
+
+def without_type(ink: Mask) -> tuple[Mask, float]:
+    """Removes rows of printed letters or dots. Also gives the height of their small letters, or 0 if there are none."""
+    parts, stats = marks_of(ink)
+    if (count := len(stats)) <= ROW_LETTERS:
         return ink, 0.0
     left, top, width, height, area = stats[1:].T.astype(float)
     right, bottom = left + width, top + height
     # Distances up and down count more, so that a letter's neighbours are those of its own row.
-    places = centres[1:] * (1, 6)
-    others = np.asarray(KDTree(places).query(places, min(ROW_NEIGHBOURS, count - 1))[1])
+    others = _neighbours(np.column_stack([left + right, 6 * (top + bottom)]))
     own = np.broadcast_to(np.arange(count - 1)[:, None], others.shape)
     apart, slack = np.abs(left[own] - left[others]), np.maximum(1, 0.06 * height[own])
     alike = (
@@ -107,8 +115,9 @@ def without_type(ink: Mask) -> tuple[Mask, float]:
         & (apart < 5 * np.maximum(height[own], width[own].clip(max=4 * height[own])))
         & ((width[own] < 2 * height[own]) | (np.abs(width[own] - width[others]) <= 1))
     )
-    links = coo_array((np.ones(alike.sum()), (own[alike], others[alike])), shape=(count - 1,) * 2)
-    row_of = connected_components(links, directed=False)[1]
+    if (alike.sum(axis=1) > 1).sum() < ROW_LETTERS:
+        return ink, 0.0
+    row_of = components(count - 1, zip(own[alike].tolist(), others[alike].tolist(), strict=True))
     members = np.bincount(row_of)
     printed, typed = np.zeros((2, count - 1), bool)
     much_type = (members[row_of] >= ROW_LETTERS).sum() >= PARAGRAPH_LETTERS

@@ -1,12 +1,11 @@
 """Scores as likelihood ratios, and how good those are. Ratios are in log10; a positive one supports a true claim."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.floating[Any]]
+from exemplar.evidence.training import Floats
 
 BOUND_STEP = 0.01
 
@@ -24,10 +23,15 @@ class RatioScale:
         return np.clip(self.slope * np.asarray(scores, float) + self.intercept, self.lower, self.upper)
 
 
+NO_EVIDENCE = RatioScale(0, 0, 0, 0)
+
+
 def fit_ratios(true: Floats, false: Floats) -> RatioScale:
     """Logistic regression on the scores of true and of false claims, which weigh the same whatever their numbers."""
     from sklearn.linear_model import LogisticRegression
 
+    if not len(true) or not len(false):
+        return NO_EVIDENCE
     scores, sizes = np.concatenate([true, false]), [len(true), len(false)]
     spread = float(scores.std()) or 1.0
     # Platt's softened targets keep the slope finite where the two classes do not overlap.
@@ -40,7 +44,7 @@ def fit_ratios(true: Floats, false: Floats) -> RatioScale:
     )
     slope = float(fitted.coef_[0, 0] / spread / np.log(10))
     if slope <= 0:  # scores that run the wrong way are no evidence
-        return RatioScale(0, 0, 0, 0)
+        return NO_EVIDENCE
     intercept = float(fitted.intercept_[0] / np.log(10) - slope * scores.mean())
     true_lr, false_lr = slope * true + intercept, slope * false + intercept
     return RatioScale(slope, intercept, -_upper_bound(-false_lr, -true_lr), _upper_bound(true_lr, false_lr))

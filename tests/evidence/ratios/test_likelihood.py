@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from exemplar.learning.likelihood import cllr, equal_error_rate, fit_ratios, least_cllr
+from exemplar.evidence.ratios.likelihood import cllr, equal_error_rate, fit_ratios, least_cllr
 
 
 def normal(true_count, false_count, apart):

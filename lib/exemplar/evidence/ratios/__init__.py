@@ -1,0 +1,1 @@
+"""Claims that are weighed by a likelihood ratio."""
