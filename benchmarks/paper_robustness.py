@@ -1,20 +1,17 @@
 """The lattice method on simulated collections of other sizes, noise, spacing and instruments.
 
-python benchmarks/paper_robustness.py [--seeds 3]
+python benchmarks/paper_robustness.py [--seeds 5]
 """
 
 import argparse
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
+from paper_dating import outcomes, print_headings, print_row
 
-from exemplar.kinds.base import Examination
-from exemplar.kinds.paper.dating.chronicle import chronicle_of
-from exemplar.kinds.paper.dating.windows import judge
 from exemplar.kinds.paper.example.simulate import simulate_fabric, simulate_scanned, simulate_sensed
-from exemplar.kinds.paper.methods.lattice import Lattice
-from exemplar.records import Features, Finding, HeldReferences, Measurement, quiet
+from exemplar.records import Features, Measurement
 
 FIRST_SEED = 100
 SHEETS = 6  # questioned, of each lot
@@ -23,7 +20,7 @@ SHEETS = 6  # questioned, of each lot
 @dataclass(frozen=True)
 class Design:
     readings: int = 20
-    lots: int = 12
+    lots: int = 12  # sampled; as many again are not
     mills: int = 1
     sides: int = 1
     variety: float = 1
@@ -36,6 +33,8 @@ DESIGNS = {
     "35 readings a lot": Design(35),
     "4 readings a lot": Design(4),
     "1 reading a lot": Design(1),
+    "3 lots": Design(lots=3),
+    "2 lots of 1 reading": Design(1, lots=2),
     "twice the shrinkage": Design(noise={"spread": 0.006}),
     "floc at fine steps": Design(noise={"floc_power": 1.5}),
     "lots half as far apart": Design(variety=0.5),
@@ -47,41 +46,34 @@ DESIGNS = {
 }
 
 
-def trials(design: Design, seed: int) -> Iterator[tuple[bool, bool, bool, bool]]:
-    """For each sheet: its lot is sampled, that lot is first, the verdict is match, its true date is said to predate."""
+def simulate(design: Design, seed: int) -> tuple[list[Measurement], list[Measurement]]:
+    """References of every second lot of each mill, and sheets of all. A mill makes a lot every four months."""
     rng = np.random.default_rng(seed)
     mills = [{}, *({"weave": rng.uniform(85, 110), "rise": rng.uniform(50, 62)} for _ in range(design.mills - 1))]
-    references, questioned, truth = [], [], []
-    for lot in range(design.lots * 4 // 3):  # a quarter of the lots are unsampled
-        sides = [simulate_fabric(rng, variety=design.variety, **mills[lot % design.mills]) for _ in range(design.sides)]
-        source = {"label": str(lot), "manufacturer": str(lot % design.mills), "date": f"{2000 + lot}-06-01"}
-        for _ in range(design.readings * (lot < design.lots)):
-            features = design.reference(sides[rng.integers(design.sides)], rng, **design.noise)
-            references.append(Measurement("", columns=source, features=features))
-        for _ in range(SHEETS):
-            features = design.questioned(sides[rng.integers(design.sides)], rng, **design.noise)
-            questioned.append(Measurement("", features=features))
-            truth.append(lot)
-    held = HeldReferences(references)
-    model = Lattice().fit(held, {}, quiet)
-    findings = [each for each in Lattice().examine(model, questioned, held, {}) if isinstance(each, Finding)]
-    chronicle = chronicle_of(Examination("lattice", model, {}, held, questioned, findings))
-    for lot, sheet, finding in zip(truth, questioned, findings, strict=True):
-        histories, sampled = chronicle.histories(sheet, finding)
-        predates = judge(histories, f"{2000 + lot}-06-01", sampled=sampled) == "predates"
-        yield lot < design.lots, finding.candidates[0].label == str(lot), finding.verdict == "match", predates
+    references, sheets = [], []
+    for lot in range(2 * design.lots):
+        period, mill = divmod(lot, design.mills)
+        sides = [simulate_fabric(rng, variety=design.variety, **mills[mill]) for _ in range(design.sides)]
+        date = f"{2000 + period // 3}-{1 + 4 * (period % 3):02}-01"
+        source = {"label": str(lot), "manufacturer": str(mill), "date": date}
+        for made, count, measure in (
+            (references, 0 if period % 2 else design.readings, design.reference),
+            (sheets, SHEETS, design.questioned),
+        ):
+            for _ in range(count):
+                features = measure(sides[rng.integers(design.sides)], rng, **design.noise)
+                made.append(Measurement("", columns=source, features=features))
+    return references, sheets
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=3)
-    seeds = range(FIRST_SEED, FIRST_SEED + parser.parse_args().seeds)
-    print("| Simulated collection | Right first | Right match | Wrong match | Unsampled matched | Wrong `predates` |")
-    print("|---|---|---|---|---|---|")
+    parser.add_argument("--seeds", type=int, default=5, help="collections of 12 lots; more of smaller ones")
+    seeds = parser.parse_args().seeds
+    print_headings("Simulated collection")
     for name, design in DESIGNS.items():
-        known, right, match, predates = np.array([each for seed in seeds for each in trials(design, seed)]).T
-        shares = (right[known], (match & right)[known], (match & ~right)[known], match[~known], predates[known])
-        print(f"| {name} | {' | '.join(f'{each.mean():.3f}' for each in shares)} |", flush=True)
+        count = seeds * max(1, 12 // design.lots)
+        print_row(name, [outcomes(*simulate(design, FIRST_SEED + number)) for number in range(count)])
 
 
 if __name__ == "__main__":

@@ -1,26 +1,26 @@
-"""Identify one sheet among many simulated lots, by the shortlist and by an exhaustive search.
+"""Identify one sheet among many simulated lots, by the index and by an exhaustive search.
 
 python benchmarks/paper_search.py [--lots 10000] [--readings 20] [--trials 300]
 """
 
 import argparse
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
 
 import numpy as np
 
+from exemplar.evidence.training import Training
 from exemplar.kinds.paper.example.simulate import simulate_fabric, simulate_scanned, simulate_sensed
-from exemplar.kinds.paper.marks.catalogue import Catalogue
+from exemplar.kinds.paper.marks.catalogue import Catalogue, learn_catalogue
 from exemplar.kinds.paper.marks.sheets import to_sheets
-from exemplar.kinds.paper.marks.weighing import weigh
-from exemplar.kinds.paper.methods.lattice import Lattice
-from exemplar.records import Features, HeldReferences, Measurement, quiet
+from exemplar.kinds.paper.marks.weighing import Weighed, weigh, weigh_among
+from exemplar.records import Measurement
 
 
-def timed_firsts(search: Callable[[Features], int], sheets: list[Features]) -> tuple[np.ndarray, float]:
+def timed_firsts(search: Iterator[Weighed], catalogue: Catalogue) -> tuple[np.ndarray, float]:
     start = time.process_time()
-    firsts = np.array([search(sheet) for sheet in sheets])
-    return firsts, 1000 * (time.process_time() - start) / len(sheets)
+    firsts = catalogue.patterns.lot[[each.rows[0] for each in search]]
+    return firsts, 1000 * (time.process_time() - start) / len(firsts)
 
 
 def main() -> None:
@@ -41,18 +41,19 @@ def main() -> None:
         for _ in range(options.readings)
     ]
     start = time.perf_counter()  # fitting runs in other processes too
-    catalogue = Catalogue.restore(Lattice().fit(HeldReferences(references), {}, quiet))
+    catalogue = learn_catalogue(Training.of(references))
     print(f"Fitted {len(references):,} readings of {options.lots:,} lots in {time.perf_counter() - start:.1f} s")
     start = time.process_time()
     print(f"Indexed {len(catalogue.index.row):,} marks in {1000 * (time.process_time() - start):.0f} ms")
 
-    every = np.arange(len(catalogue.patterns))
-    print("sheet    shortlist ms  exhaustive ms  faster  same first  right first")
+    every = np.arange(len(catalogue.patterns))[None]
+    print("sheet        index ms  exhaustive ms  faster  same first  right first")
     for name, simulate in (("sensor", simulate_sensed), ("scan", simulate_scanned)):
         truth = rng.integers(options.lots, size=options.trials)
-        sheets = [simulate(fabrics[lot], rng) for lot in truth]
-        quick, quick_ms = timed_firsts(lambda sheet: weigh(to_sheets([sheet]), catalogue).lots[0], sheets)
-        full, full_ms = timed_firsts(lambda sheet: weigh(to_sheets([sheet]), catalogue, every).lots[0], sheets)
+        sheets = to_sheets([simulate(fabrics[lot], rng) for lot in truth])
+        quick, quick_ms = timed_firsts(weigh(sheets, catalogue), catalogue)
+        exhaustive = (next(weigh_among(sheets[[row]], catalogue, every)) for row in range(len(sheets)))
+        full, full_ms = timed_firsts(exhaustive, catalogue)
         print(
             f"{name:8} {quick_ms:12.1f} {full_ms:14.1f} {full_ms / quick_ms:7.1f}"
             f" {np.mean(quick == full):11.1%} {np.mean(quick == truth):12.1%}"

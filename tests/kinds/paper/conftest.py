@@ -4,9 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from exemplar.kinds.base import Examination
-from exemplar.kinds.paper.example.simulate import simulate_sensed
+from exemplar.evidence.engine import engine_for
+from exemplar.kinds.paper.example.simulate import scan_features, simulate_sensed
 from exemplar.kinds.paper.kind import Paper
+from exemplar.kinds.paper.marks.align import from_waves
+from exemplar.kinds.tasks.examining import Examination
 from exemplar.options import settle
 from exemplar.records import File, HeldReferences, Measurement, quiet
 
@@ -39,6 +41,14 @@ class Mill:
             for row in range(count)
         ]
 
+    def surface(self, number, **columns):
+        """A scan in reflected light of a face that shows a whole lattice. Fabrics differ only by 3 degrees of shear."""
+        across, along = 1 + self.rng.normal(0, 0.003, 2)
+        lattice = np.array([1.17 * h + (0.05 * number + 0.77j) * k for h in range(-2, 3) for k in range(1, 5)])
+        marks = (across * lattice.real + 1j * along * lattice.imag) * np.exp(1j * self.rng.uniform(0, np.pi))
+        features = scan_features(from_waves(marks[self.rng.random(len(marks)) < 0.8]), reflected=True)
+        return Measurement("scan", columns=columns, features=features, id=next(self.ids))
+
     def lots(self, count=6, readings=8, **options):
         return [each for lot in range(count) for each in self.lot(f"L{lot}", lot, count=readings, **options)]
 
@@ -64,15 +74,14 @@ def lee2025(shared, read_paper):
 
 @pytest.fixture(scope="session")
 def examine():
-    """Fit, examine and conclude, as the lab does."""
+    """Fit and examine, as the lab does."""
 
-    def run(measurements, questioned, name="lattice", **given):
+    def run(measurements, questioned, name="lattice", task="identify", *, measured=False, **given):
         kind, references = Paper(), HeldReferences(measurements)
         method = kind.method(name)
         settings = settle((*kind.options, *method.options), given)
-        model = method.fit(references, settings, quiet)
-        findings = method.examine(model, questioned, references, settings)
-        examination = Examination(name, model, settings, references, questioned, findings)
-        return replace(examination, findings=kind.conclude(examination))
+        engine = engine_for(kind, method, settings)
+        fitted = engine.fit(measurements, quiet, measured=measured)
+        return Examination(name, settings, references, engine.examine(fitted, task, questioned, references, quiet))
 
     return run

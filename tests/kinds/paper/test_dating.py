@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -21,7 +19,7 @@ def history(mill, fabrics, maker="M", **options):
 
 
 def dated(examination, *claims):
-    findings = (Paper().conclude(replace(examination, settings={"claimed_date": claim}))[0] for claim in claims)
+    findings = (Paper().interpret(examination.answers, examination.references, {"claimed_date": c})[0] for c in claims)
     return [each.details["dating"] for each in findings]
 
 
@@ -57,9 +55,9 @@ def test_no_match_cannot_tell(mill, examine):
 
 
 def test_an_undated_lot_blocks_only_if_it_may_have_the_fabric(mill, examine):
-    lots = history(mill, [0, 1, 2, 3])
+    lots, sheet = history(mill, [0, 1, 2, 3]), mill.sheet(3)
     for fabric, dating in ((3, "cannot tell"), (5, "predates")):
-        found = examine(lots + mill.lot("Undated", fabric, columns={"manufacturer": "M"}), [mill.sheet(3)])
+        found = examine(lots + mill.lot("Undated", fabric, columns={"manufacturer": "M"}), [sheet])
         assert dated(found, "2011-01-01") == [dating]
 
 

@@ -15,7 +15,7 @@ def test_the_reference_is_drawn_as_the_sheet_lies(mill, examine, simulate):
             role: np.array(
                 [to_points(r["step"], r["angle"]) for r in marks.body.layer[0].data.values if r["role"] == role]
             )
-            for role in ("Questioned, agrees", "Reference")
+            for role in ("Agrees", "The lot's marks")
         }
         own, theirs = drawn.values()
         gaps = np.minimum(*(np.linalg.norm(own[:, None] + sign * theirs, axis=2) for sign in (1, -1)))

@@ -46,6 +46,18 @@ def test_several_marks_must_lie_on_one_face(look_up):
     assert labels(look_up(step=[1.6, 1.75], angle=[132.5, 180 - 53.9])) == []
 
 
+@pytest.mark.parametrize("turn", [-3, 1, 2])
+def test_the_turn_of_several_marks_is_estimated(look_up, turn):
+    first = look_up(step=[1.6, 1.75], angle=[132.5 + turn, 53.9 + turn]).rows[0]
+    assert (first["label"], first["turn_deg"]) == ("H202103", pytest.approx(turn, abs=0.4))
+
+
+def test_one_mark_is_turned_if_asked_or_where_it_finds_nothing(look_up):
+    assert "H202204" not in labels(look_up(step=1.56, angle=135.5, turn=0))
+    assert labels(look_up(step=1.56, angle=135.5)) == ["H202204"]
+    assert labels(look_up(step=1.6, angle=132.5, turn=3))[0] == "H202103"
+
+
 def test_a_mark_that_every_lot_has_is_uninformative(look_up):
     result = look_up(step=1.32, angle=0.2, rank=1)
     assert len(result.rows) == 12
@@ -56,6 +68,8 @@ def test_no_hit_and_bad_queries(look_up):
     assert look_up(step=0.8, angle=45).rows == []
     with pytest.raises(InputError, match="a step and an angle"):
         look_up(step=[1.6, 1.7], angle=50)
+    with pytest.raises(InputError, match="at most 360"):
+        look_up(step=1.6, angle=13250)
 
 
 @pytest.mark.parametrize(("step", "angle"), [(1.66, 132.4), (1.32, 180), (0.8, 45), (90, 10)])
@@ -68,5 +82,6 @@ def test_the_maps_show_the_query(bundled, look_up, step, angle):
 def test_the_kind_imports_nothing_heavy():
     heavy = "{'altair', 'scipy', 'sklearn', 'polars', 'cv2', 'PIL'}"
     subprocess.run(
-        [sys.executable, "-c", f"import sys, exemplar.kinds.paper; assert not {heavy} & set(sys.modules)"], check=True
+        [sys.executable, "-c", f"import sys, exemplar.kinds.paper.kind; assert not {heavy} & set(sys.modules)"],
+        check=True,
     )

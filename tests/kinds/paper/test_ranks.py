@@ -19,18 +19,17 @@ def few_trees(monkeypatch):
 @pytest.mark.parametrize("name", METHODS)
 def test_a_published_method_learns_and_is_stored(mill, examine, tmp_path, name):
     lots = [each for lot in (0, 4, 8) for each in mill.lot(f"L{lot}", lot, count=30, shown=np.ones(5))]
-    found = examine(lots, [mill.sheet(4) for _ in range(10)], name)
-    assert sum(each.candidates[0].label == "L4" for each in found.findings) >= 6
+    found = examine(lots, [*(mill.sheet(4) for _ in range(10)), mill.sheet(4, simulate_scanned), mill.sheet(14)], name)
+    assert sum(each.finding.candidates[0].label == "L4" for each in found.answers[:10]) >= 6
+
+    scan, unknown = found.answers[-2:]
+    assert isinstance(scan, InputError)
+    assert unknown.finding.verdict == "no match"
 
     save_model(found.model, tmp_path / "model")
     method, model = Paper().method(name), load_model(tmp_path / "model")
-    stranger = mill.sheet(14)
-    again, scan, unknown = method.examine(
-        model, [found.questioned[0], mill.sheet(4, simulate_scanned), stranger], found.references, found.settings
-    )
-    assert again.candidates == found.findings[0].candidates
-    assert isinstance(scan, InputError)
-    assert unknown.verdict == "no match"
+    (again,) = method.score(model, found.answers[0].readings, found.settings)
+    assert again.ranking.tolist() == found.answers[0].weighing.scores.ranking.tolist()
     assert all(each.body.to_dict() for each in method.study(found.references, found.settings, quiet))
 
 

@@ -8,28 +8,62 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from exemplar.errors import InputError
-from exemplar.kinds.base import Examination, Example, Kind, Lookup, Method, PointIndex
-from exemplar.kinds.paper.lookup.query import look_up
+from exemplar.evidence.engine import Answer
+from exemplar.evidence.rates import RATES
+from exemplar.kinds.base import Example, Kind
+from exemplar.kinds.paper.lookup.query import QUERY, look_up
 from exemplar.kinds.paper.marks import is_scan, list_marks
 from exemplar.kinds.paper.scans.columns import SCAN_COLUMNS
+from exemplar.kinds.tasks.comparing import Compares
+from exemplar.kinds.tasks.examining import Examination
+from exemplar.kinds.tasks.lookup import LooksUp, Lookup, PointIndex
 from exemplar.options import Option, Settings
-from exemplar.records import Exhibit, Features, File, Finding, Flag, Measurement, Preview, Progress, References, Trial
+from exemplar.records import (
+    Exhibit,
+    Features,
+    Figure,
+    File,
+    Finding,
+    Flag,
+    Measurement,
+    Preview,
+    References,
+    Task,
+    Trial,
+)
 
-IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pdf")
+IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pdf", ".heic", ".webp")
+CLAIMED_DATE = Option("claimed_date", "Claimed date", "date", help="The date that the document bears.")
 
 
-class Paper(Kind):
+class Paper(Kind, LooksUp, Compares):
     title = "Paper"
     summary = "Find the production lots that match a sheet's wire marks, and whether a document's date is possible."
     accepts = (
-        "A formation sensor's table (CSV, TSV or xlsx, with step_1, angle_1 and so on), "
-        "or scans made in transmitted light (PNG, JPEG, TIFF or PDF)."
+        "Scans from an ordinary flatbed or in transmitted light (PNG, JPEG, TIFF or PDF), "
+        "or a formation sensor's table (CSV, TSV or xlsx, with step_1, angle_1 and so on)."
     )
+    prompts: ClassVar[Mapping[Task, str]] = {
+        "lookup": "Which lots show this mark? Try a step of 1.60 mm at 132.5 degrees.",
+        "identify": "When was this paper made, and is the document's date possible?",
+        "verify": "Is this sheet from the lot that is claimed for it?",
+        "compare": "Are all these pages on the same paper?",
+    }
+    terms: ClassVar[Mapping[str, str]] = {
+        "forming fabric": "The woven belt on which a paper machine forms the sheet. Mills replace it every few months.",
+        "wire mark": "A faint pattern of regular stripes that the forming fabric leaves in the paper.",
+        "step": "The spacing of a mark's stripes, in mm.",
+        "lot": "Paper that one mill made at one time.",
+        "telling mark": "A mark that most other lots in the collection lack.",
+        "floc": "Chance clumps of fibres. A sensor lists them like marks, but they differ from sheet to sheet.",
+        "bin": "The finest difference that the formation sensor shows: 0.02 mm or 0.7 degrees at a step of 1.6 mm.",
+        "production window": "The period in which paper with these marks may have been made.",
+    }
     limits = (
         "Wire marks identify a forming fabric, not a lot. Every lot made on that fabric shows the same marks, and a "
         "mill may return to a fabric that it used before.",
-        "Dating assumes that the sheet's manufacturer is among the references, and that the fabric was not used "
-        "between or before the sampled lots without appearing in one of them.",
+        "Dating assumes that the sheet's manufacturer is among the references, and that it did not use this very "
+        "fabric at an earlier time from which no lot was sampled.",
         "Paper can be stored for years. A date after the production window is always possible.",
     )
     comparison = (
@@ -41,10 +75,11 @@ class Paper(Kind):
     comparison_limits = (
         "Pages of one group show the same forming fabric, which many lots and reams can share.",
         "Different paper does not by itself show that a page was swapped, or when.",
-        "Marks show only in transmitted light. A page with too few of them is set apart, not called different.",
+        "A page with too few marks is set apart, not called different.",
     )
-    source_word = "lot"
-    tasks = ("lookup", "identify", "compare")
+    version = 2
+    source_word, source_plural = "lot", "lots"
+    instruments_differ = False  # a mark's step is a length, whatever measured it
     methods: ClassVar[Mapping[str, str]] = {
         "lattice": "exemplar.kinds.paper.methods.lattice:Lattice",
         "univariate": "exemplar.kinds.paper.methods.univariate:Univariate",
@@ -60,29 +95,18 @@ class Paper(Kind):
         "Simulated lot B,Simulated mill,2021-09-01,sheet 3,,1.32,1.32,1.55,1.78,3.12,179.4,360.0,133.5,56.3,74.1\n"
     )
 
+    meanings: ClassVar[Mapping[str, str]] = {"side": "Which face was measured, such as front or back"}
+
     columns = SCAN_COLUMNS
     source_columns = (
         Option("manufacturer", "Manufacturer", help="Lots are dated against others of the same manufacturer."),
         Option("date", "Production date", "date"),
     )
-    options = (Option("claimed_date", "Claimed date", "date", help="The date that the document bears."),)
+    options = (CLAIMED_DATE, *RATES)
     view_options = (
         Option("mark", "Mark to isolate", "int", 1, "For a scan: the mark whose pattern is drawn alone.", minimum=1),
     )
-    query = (
-        Option("step", "Step (mm)", "float", help="The spacing of a mark.", minimum=0.05, maximum=100, many=True),
-        Option("angle", "Angle (degrees)", "float", help="The direction of a mark; 180 is the same as 0.", many=True),
-        Option("rank", "Rank", "int", help="Find the first mark at this rank only. Empty: any rank.", minimum=1),
-        Option(
-            "tolerance",
-            "Tolerance (bins)",
-            "float",
-            1.5,
-            "One bin of the sensor is 0.02 mm or 0.7 degrees at a step of 1.6 mm.",
-            minimum=0.1,
-            maximum=10,
-        ),
-    )
+    query = QUERY
 
     def read(self, given: Measurement) -> Iterator[Measurement | InputError]:
         if _is_image(given.file):
@@ -98,18 +122,46 @@ class Paper(Kind):
 
         return measure(measurement)
 
+    def admit(self, measurement: Measurement) -> None:
+        CLAIMED_DATE.convert(measurement.columns.get(CLAIMED_DATE.name))
+
     def inspect(self, measurement: Measurement) -> Mapping[str, Any]:
-        return {"marks": list_marks(measurement.features)}
+        marks = {"marks": list_marks(measurement.features)}
+        if not is_scan(measurement.features):
+            return marks
+        from exemplar.kinds.paper.scans.weave import describe_scan
+
+        return marks | describe_scan(measurement.features)
 
     def preview(self, measurement: Measurement, longest: int) -> Preview | None:
         from exemplar.readers.images import preview_image
 
         return preview_image(measurement, longest) if _is_image(measurement.file) else None
 
-    def conclude(self, examination: Examination) -> Sequence[Finding]:
+    def interpret(self, answers: Sequence[Answer], references: References, settings: Settings) -> Sequence[Finding]:
         from exemplar.kinds.paper.dating.chronicle import date_findings
 
-        return date_findings(examination)
+        return date_findings(answers, references.sources, settings)
+
+    def figures(self, trials: Sequence[Trial], references: References, settings: Settings) -> list[Figure]:
+        from exemplar.kinds.paper.dating.figures import dating_figures
+
+        return dating_figures(trials)
+
+    def question(self, task: Task, stated: Mapping[str, Any]) -> str:
+        from exemplar.kinds.paper.dating.wording import spelled
+
+        if task == "identify" and (date := stated.get(CLAIMED_DATE.name)):
+            return f"Could this paper have existed on {spelled(date)}, the date that the document bears?"
+        return {"identify": "When was this paper made?", "compare": self.prompts["compare"]}.get(task, "")
+
+    def offers(self, option: Option, measurement: Measurement) -> bool:
+        return is_scan(measurement.features)
+
+    def overview(self, examination: Examination) -> list[Exhibit]:
+        from exemplar.kinds.paper.exhibits.overview import overview
+
+        return overview(examination)
 
     def exhibits(self, examination: Examination, index: int) -> list[Exhibit]:
         from exemplar.kinds.paper.exhibits.sheet import finding_exhibits
@@ -120,13 +172,6 @@ class Paper(Kind):
 
             exhibits += scan_exhibits(sheet, examination.settings.get("mark") or 1)
         return exhibits
-
-    def trials(
-        self, method: Method, references: References, settings: Settings, progress: Progress
-    ) -> tuple[str, list[Trial]]:
-        from exemplar.kinds.trials import hold_out
-
-        return hold_out(self, method, references, settings, progress, concluded=False, side_by_side=True)
 
     def review(self, references: References) -> tuple[list[Flag], list[Exhibit]]:
         from exemplar.kinds.paper.review.lots import review
@@ -142,7 +187,7 @@ class Paper(Kind):
         return look_up(query, index)
 
     def lookup_exhibits(self, query: Settings, result: Lookup, index: PointIndex) -> list[Exhibit]:
-        from exemplar.kinds.paper.exhibits.maps import lookup_maps
+        from exemplar.kinds.paper.lookup.maps import lookup_maps
 
         return lookup_maps(query, result, index)
 

@@ -1,179 +1,127 @@
-"""What a finding says about time, whichever method made it: the production window, and the claimed date."""
+"""What a shortlist says about time, whichever method made it: the production window, and the claimed date."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 
-from exemplar.kinds.base import Examination
-from exemplar.kinds.paper.dating.windows import Dating, History, Part, Standing, fitting_parts, judge
-from exemplar.kinds.paper.marks.align import Bools, Ints
-from exemplar.kinds.paper.marks.catalogue import Catalogue
-from exemplar.kinds.paper.marks.differences import could_be_alike, differ
-from exemplar.kinds.paper.marks.overlay import Patterns
-from exemplar.kinds.paper.marks.sheets import to_sheets
-from exemplar.kinds.paper.marks.weighing import Limits, weigh
-from exemplar.kinds.paper.wording import MOST_NAMED, listed, spelled
+from exemplar.evidence.engine import Answer
+from exemplar.evidence.shortlists.judging import Weighing
+from exemplar.kinds.paper.dating.windows import Chronology, History, Mill
+from exemplar.kinds.paper.dating.wording import dated
+from exemplar.kinds.paper.marks import is_scan
+from exemplar.kinds.paper.methods.scoring import MarkScores
+from exemplar.options import Settings
 from exemplar.records import Finding, Measurement, Source
 
-STANDINGS = tuple(Standing)
-PLAUSIBLE = 0.005  # the least probability of a lot that the window must cover
-PLAUSIBLE_BY_RANKS = 0.05  # by a method that reads ranks, whose probabilities are flatter
-TWIN_SHARE = 0.25  # of a manufacturer's lots with two patterns, from which its machine is taken for a twin-wire one
+# The least odds of a sampled fabric for `predates`; benchmarks/paper_dating.py shows how often it is then false.
+ACCUSING_ODDS = 15.0
+WINDOW_ODDS = 3.0  # the least for a window, which below ACCUSING_ODDS is said to be conditional
+PLAUSIBLE_ODDS = 100.0  # by which its marks must favour another lot for a lot to drop out of the window
 
 
 class Chronicle:
-    """A catalogue with its lots' manufacturers and dates."""
+    """A collection's lots by manufacturer and date."""
 
-    def __init__(self, catalogue: Catalogue, limits: Limits, sources: Mapping[str, Source]) -> None:
-        self.catalogue, self.limits = catalogue, limits
-        columns = [sources[label].columns for label in catalogue.labels]
-        self.dates = [each.get("date", "") for each in columns]
-        self.makers = [each.get("manufacturer", "") for each in columns]
-        self._lots: dict[str, list[int]] = defaultdict(list)
-        for lot, maker in enumerate(self.makers):
-            self._lots[maker.casefold()].append(lot)
-        self._patterns: dict[str, Patterns] = {}
-        self._compared: dict[tuple[int, str], tuple[Bools, Bools]] = {}
+    def __init__(self, sources: Mapping[str, Source]) -> None:
+        names: dict[str, list[str]] = defaultdict(list)
+        dates: dict[str, dict[str, str]] = defaultdict(dict)
+        for label, source in sources.items():
+            maker = source.columns.get("manufacturer", "")
+            names[maker.casefold()].append(maker)
+            dates[maker.casefold()][label] = source.columns.get("date", "")
+        self.mills = {key: Mill(min(names[key]), dates[key]) for key in names}
+        self.keys = {label: key for key in dates for label in dates[key]}
 
-    def histories(self, sheet: Measurement, finding: Finding) -> tuple[list[History], bool]:
-        """A history for each plausible manufacturer, the likeliest first, and whether the fabric is surely sampled."""
-        weighing = weigh(to_sheets([sheet.features]), self.catalogue)
-        if finding.verdict == "no match" or not finding.candidates or not (weighing.telling or weighing.alike > 1):
-            return [], False
-        shares, unsampled = self.limits.probabilities(weighing)
-        plausible = (shares >= PLAUSIBLE * (1 - unsampled)) & (weighing.agreeing > 1)
-        plausible[: weighing.alike] = True
-        named = [each for each in finding.candidates[1:] if (each.probability or 0) >= PLAUSIBLE_BY_RANKS]
-        lots = [self.catalogue.numbers[each.label] for each in (finding.candidates[0], *named)]
-        lots = list(dict.fromkeys([*lots, *weighing.lots[plausible].tolist()]))
-        # Lots that are alike add nothing to the best one's pattern, and may be too poor to stand for it.
-        plausible[1 : weighing.alike] = False
-        makers = dict.fromkeys(self.makers[lot].casefold() for lot in lots)
-        histories = [self._history(maker, lots, weighing.rows[plausible]) for maker in makers]
-        return histories, self.limits.is_sampled(weighing)
-
-    def _history(self, maker: str, fitting: Sequence[int], rows: Ints) -> History:
-        lots = np.array(self._lots[maker])
-        standings = np.where(np.isin(lots, fitting), Standing.FITS, Standing.DIFFERS)
-        for row in rows.tolist() if any(self.dates[lot] for lot in lots) else ():
-            same, undecided = self._compare(row, maker)
-            standings = np.maximum(standings, np.where(same, Standing.FITS, undecided))
-        standings = np.maximum(standings, self._unread_side(lots))
-        labels = [self.catalogue.labels[lot] for lot in lots]
-        return History(
-            self.makers[lots[0]],
-            dict(zip(labels, (self.dates[lot] for lot in lots), strict=True)),
-            dict(zip(labels, (STANDINGS[each] for each in standings.tolist()), strict=True)),
-        )
-
-    def _compare(self, row: int, maker: str) -> tuple[Bools, Bools]:
-        """Which of a manufacturer's lots have this pattern, and which are not known to lack it."""
-        if (row, maker) not in self._compared:
-            patterns, lots = self.catalogue.patterns, self._lots[maker]
-            if maker not in self._patterns:
-                self._patterns[maker] = patterns[np.isin(patterns.lot, lots)]
-            theirs = self._patterns[maker]
-            kept = could_be_alike(patterns[[row]], theirs)
-            kept[0] = True  # so that there is something to compare
-            theirs = theirs[kept]
-            differs, shared = differ(patterns[[row]], theirs)
-            same, undecided = theirs.lot[~differs & (shared > 1)], theirs.lot[~differs]
-            self._compared[row, maker] = np.isin(lots, same), np.isin(lots, undecided)
-        return self._compared[row, maker]
-
-    def _unread_side(self, lots: Ints) -> Bools:
-        """On a twin-wire machine, a lot that was read on one side may have the sheet's marks on the other."""
-        patterns = self.catalogue.patterns
-        count = 2 * len(self.dates)
-        sides = np.bincount(2 * patterns.lot + patterns.scanned, minlength=count).reshape(-1, 2).max(axis=1)[lots]
-        repeated = np.bincount(patterns.lot, patterns.specimens)[lots] > 1
-        return self.catalogue.one_sided[lots] & ((sides > 1).sum() >= max(1, TWIN_SHARE * repeated.sum()))
-
-
-def chronicle_of(examination: Examination) -> Chronicle:
-    model = examination.model
-    return Chronicle(Catalogue.restore(model), Limits.restore(model), examination.references.sources)
-
-
-def date_findings(examination: Examination) -> list[Finding]:
-    chronicle, claimed = chronicle_of(examination), examination.settings.get("claimed_date")
-    dated = []
-    for sheet, finding in zip(examination.questioned, examination.findings, strict=True):
-        histories, sampled = chronicle.histories(sheet, finding)
-        parts = fitting_parts(histories)
-        details = {
-            **finding.details,
-            "window": [
-                {"manufacturer": maker or None, "opens": part.opens, "closes": part.closes, "lots": list(part.lots)}
-                for maker, part in parts
-            ],
+    def chronology(self, weighings: Sequence[Weighing]) -> Chronology:
+        """Of one sheet, or of several that are on one paper."""
+        fitting = list(dict.fromkeys(label for each in weighings for label in _fitting(each)))
+        spared = {
+            label
+            for each in weighings
+            for check in each.scores.checks
+            if check.bars_exclusion
+            for label in check.sources
         }
-        statements = [_window_statement(histories, parts, sampled=sampled)] if histories else []
-        if claimed:
-            dating = judge(histories, claimed, sampled=sampled)
-            details |= {"claimed_date": claimed, "dating": dating}
-            statements.insert(0, _dating_statement(dating, claimed, histories, sampled=sampled))
-        if parts:
-            statements.append(_assumption(histories))
-        dated.append(replace(finding, details=details, statements=(*finding.statements, *statements)))
-    return dated
+        histories = []
+        for key in dict.fromkeys(self.keys[label] for label in fitting):
+            fits = frozenset(label for label in fitting if self.keys[label] == key)
+            histories.append(History(self.mills[key], fits, frozenset(spared & self.mills[key].dates.keys()) - fits))
+        return Chronology(histories, bool(histories) and _is_sampled(weighings))
+
+    def chronologies(
+        self, answers: Sequence[Answer], *, only: int | None = None
+    ) -> list[tuple[Chronology, list[Measurement]]]:
+        """For each answer or `only` one, with the pages of its document that are on the same paper."""
+        papers: dict[object, list[int]] = defaultdict(list)
+        for row, answer in enumerate(answers):
+            papers[_paper(answer) or row].append(row)
+        found = {}
+        for rows in (rows for rows in papers.values() if only is None or only in rows):
+            chronology = self.chronology([each for row in rows if (each := answers[row].weighing)])
+            found |= dict.fromkeys(rows, (chronology, [answers[row].readings[0] for row in rows]))
+        return [found[row] for row in (range(len(answers)) if only is None else [only])]
 
 
-def _window_statement(histories: Sequence[History], parts: Sequence[tuple[str, Part]], *, sampled: bool) -> str:
-    undated = [label for history in histories for label in history.undated]
-    caveat = f" No date is recorded for {listed(undated)}, which may have the same fabric." if undated else ""
-    if not parts:
-        return f"No production window can be given.{caveat}"
-    spans = [
-        f"{_span(part)} ({f'{maker}: ' if maker and len(histories) > 1 else ''}{listed(part.lots)})"
-        for maker, part in parts[:MOST_NAMED]
-    ] + ["in further periods"] * (len(parts) > MOST_NAMED)
-    start = "The paper was made" if sampled else "If the paper is from a sampled fabric, it was made"
+def date_findings(answers: Sequence[Answer], sources: Mapping[str, Source], settings: Settings) -> list[Finding]:
+    findings = []
+    for answer, (chronology, pages) in zip(answers, Chronicle(sources).chronologies(answers), strict=True):
+        claimed, early = claimed_date(answer.readings, settings), chronology.too_early
+        details = {
+            **answer.finding.details,
+            "window": [asdict(part) for part in chronology.window],
+            "too_early": {"from": early[0], "before": early[1]} if early else None,
+            **({"claimed_date": claimed, "dating": chronology.judge(claimed)} if claimed else {}),
+        }
+        findings.append(dated(replace(answer.finding, details=details), answer, chronology, pages))
+    return findings
+
+
+def claimed_date(readings: Sequence[Measurement], settings: Settings) -> str | None:
+    """An item's own wins. Where its readings bear several, the latest accuses least."""
+    own = [each.columns["claimed_date"] for each in readings if "claimed_date" in each.columns]
+    return max(own, default=settings.get("claimed_date"))
+
+
+def _fitting(weighing: Weighing) -> list[str]:
+    """The lots that the sheet fits, the best first. None if it may well be of a fabric that nobody sampled."""
+    scores, sources = weighing.scores, weighing.sources
+    if weighing.verdict == "no match" or _odds(weighing) <= np.log(WINDOW_ODDS):
+        return []
+    near = scores.fits >= scores.fits.max() - np.log(PLAUSIBLE_ODDS)
+    if weighing.limits.lead < np.inf:
+        near |= scores.ranking >= scores.ranking.max() - weighing.limits.lead
+    lots = np.flatnonzero(np.isin(sources.families, sources.families[near]))
+    return [sources.labels[lot] for lot in lots[np.argsort(-scores.fits[lots], kind="stable")]]
+
+
+def _odds(weighing: Weighing) -> float:
+    """The log odds that the fabric is a sampled one."""
+    fits = weighing.scores.fits
     return (
-        f"Production window. {start} {', or '.join(spans)}. Lots are only sampled, so a window runs from the last "
-        f"earlier lot known to differ to the first later one.{caveat}"
+        float(np.logaddexp.reduce(fits[fits > fits.max() - np.log(PLAUSIBLE_ODDS)]))
+        if weighing.scores.ranking.max() > -np.inf
+        else -np.inf
     )
 
 
-def _span(part: Part) -> str:
-    if part.opens and part.closes:
-        return f"between {spelled(part.opens)} and {spelled(part.closes)}"
-    if part.closes:
-        return f"before {spelled(part.closes)}, with no earlier lot known to differ"
-    if part.opens:
-        return f"after {spelled(part.opens)}, with no later lot known to differ"
-    return "at a time that no differing lot bounds"
+def _is_sampled(weighings: Sequence[Weighing]) -> bool:
+    """Sheets of one paper share their errors, so their mean must pass the limit for one."""
+    sound = [
+        each
+        for each in weighings
+        if isinstance(each.scores, MarkScores)
+        and not each.scores.unexplained
+        and not any(check.bars_match for check in each.scores.checks)
+    ]
+    needed = max(np.log(ACCUSING_ODDS), *(each.limits.near for each in weighings))
+    return 2 * len(sound) > len(weighings) and bool(np.mean([_odds(each) for each in sound]) > needed)
 
 
-def _dating_statement(dating: Dating, claimed: str, histories: Sequence[History], *, sampled: bool) -> str:
-    date, parts = spelled(claimed), [part for _, part in fitting_parts(histories)]
-    if dating == "possible":
-        return f"The claimed date, {date}, is possible: paper with these marks may have existed by then."
-    if dating == "predates":
-        opens = min(history.parts[0].opens or "" for history in histories)
-        return (
-            f"The claimed date, {date}, predates the paper. Every lot sampled up to {spelled(opens)} differs from "
-            "this sheet, and its marks first appear after that."
-        )
-    if not histories:
-        why = "the sheet is tied to no lot in the collection"
-    elif not parts or any(history.undated for history in histories):
-        why = "a lot that may have this fabric has no date"
-    elif late := [each.covered_from for each in histories if each.covered_from and claimed < each.covered_from]:
-        why = f"the references begin on {spelled(min(late))}, and the fabric may have been used before them as well"
-    elif not sampled:
-        why = "the sheet may be from a lot that nobody sampled"
-    else:
-        why = "the references of an earlier lot show too little to rule out this fabric"
-    return f"The references cannot tell whether the claimed date, {date}, is possible: {why}."
-
-
-def _assumption(histories: Sequence[History]) -> str:
-    named = [history.manufacturer for history in histories if history.manufacturer]
-    unnamed = " Lots with no manufacturer recorded are taken to be of one manufacturer." * (len(named) < len(histories))
-    return (
-        f"This assumes that the sheet's manufacturer is among the references{f' ({listed(named)})' if named else ''}, "
-        f"and that every fabric it used in their period appears in a sampled lot.{unnamed}"
-    )
+def _paper(answer: Answer) -> object:
+    """Equal for the pages of one document that fit one fabric closely."""
+    page, weighing = answer.readings[0], answer.weighing
+    if len(answer.readings) > 1 or page.part is None or not page.files or not is_scan(page.features):
+        return None
+    return weighing and weighing.is_near and (page.file, weighing.sources.families[weighing.scores.best])

@@ -1,9 +1,9 @@
 """When a fabric may have been in use. Lots are only sampled, so a window runs between lots known to differ."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cached_property
 from itertools import groupby
 from typing import Literal
@@ -11,77 +11,91 @@ from typing import Literal
 Dating = Literal["possible", "predates", "cannot tell"]
 
 
-class Standing(IntEnum):
-    """Of a lot towards the questioned sheet."""
+@dataclass(frozen=True)
+class Mill:
+    """One manufacturer's lots. Dates are ISO text."""
 
-    DIFFERS = 0
-    UNDECIDED = 1  # its references show too little
-    FITS = 2
+    name: str
+    dates: Mapping[str, str]  # by label; empty text where unknown
+
+    @cached_property
+    def days(self) -> list[str]:
+        return sorted(set(self.dates.values()) - {""})
 
 
 @dataclass(frozen=True)
 class Part:
-    """Neighbouring lots that are not known to differ. Dates are ISO text, and None is an open end."""
+    """Neighbouring lots that are not known to differ. None is an open end."""
 
+    manufacturer: str | None
     opens: str | None
     closes: str | None
-    lots: tuple[str, ...]  # those that fit; none where all are undecided
+    lots: list[str]  # those that fit; none where all are undecided
 
 
 @dataclass(frozen=True)
 class History:
-    """One manufacturer's lots, as they stand towards a sheet."""
+    """One manufacturer's lots, as they stand towards a sheet. Those that are not named are known to differ."""
 
-    manufacturer: str
-    dates: Mapping[str, str]  # by label; empty text where unknown
-    standings: Mapping[str, Standing]
-
-    @cached_property
-    def covered_from(self) -> str | None:
-        return min(filter(None, self.dates.values()), default=None)
+    mill: Mill
+    fitting: frozenset[str]
+    undecided: frozenset[str]  # their references could not have shown a difference
 
     @property
     def undated(self) -> list[str]:
         """Lots without a date that may have the sheet's fabric."""
-        return [label for label, date in self.dates.items() if not date and self.standings[label]]
+        return sorted(label for label in self.fitting | self.undecided if not self.mill.dates[label])
+
+    @property
+    def possible_from(self) -> str | None:
+        """The date of the lot before the first that fits, or of that lot itself where it is the first of all."""
+        first = min(filter(None, (self.mill.dates[label] for label in self.fitting)), default=None)
+        return first and self.mill.days[max(0, bisect_left(self.mill.days, first) - 1)]
 
     @cached_property
     def parts(self) -> list[Part]:
-        by_date = defaultdict(list)
-        for label, date in self.dates.items():
-            if date:
-                by_date[date].append(label)
-        dates: list[str | None] = [None, *sorted(by_date), None]
-
-        def is_open(place: int) -> bool:  # a day is closed only if all of its lots differ
-            return any(self.standings[label] for label in by_date[dates[place] or ""])
-
-        parts = []
-        for opened, group in groupby(range(1, len(dates) - 1), is_open):
-            if opened:
-                run = list(group)
-                lots = [label for place in run for label in by_date[dates[place] or ""]]
-                fitting = tuple(label for label in lots if self.standings[label] == Standing.FITS)
-                parts.append(Part(dates[run[0] - 1], dates[run[-1] + 1], fitting))
+        days, open_days = self.mill.days, defaultdict(list)
+        for label in sorted(self.fitting | self.undecided):
+            if date := self.mill.dates[label]:
+                open_days[bisect_left(days, date)].append(label)
+        bounds, parts = [*days, None], []
+        for _, group in groupby(enumerate(sorted(open_days)), lambda pair: pair[1] - pair[0]):
+            run = [place for _, place in group]
+            lots = [label for place in run for label in open_days[place] if label in self.fitting]
+            parts.append(Part(self.mill.name or None, bounds[run[0] - 1], bounds[run[-1] + 1], lots))
         return parts
 
+
+@dataclass(frozen=True)
+class Chronology:
+    """When a sheet's paper may have been made, by each manufacturer that may have made it, the likeliest first."""
+
+    histories: Sequence[History]
+    sampled: bool  # the fit is close enough to rule out a fabric that nobody sampled
+
+    @cached_property
+    def window(self) -> list[Part]:
+        return [part for history in self.histories for part in history.parts if part.lots]
+
+    @cached_property
+    def undated(self) -> list[str]:
+        return [label for history in self.histories for label in history.undated]
+
+    @property
+    def covered_from(self) -> str | None:
+        """The date from which the references cover every one of the manufacturers."""
+        return max((each.mill.days[0] for each in self.histories if each.mill.days), default=None)
+
+    @cached_property
+    def too_early(self) -> tuple[str, str] | None:
+        """A date predates the paper from the first of these up to the day before the second."""
+        if not (self.sampled and self.covered_from) or self.undated:
+            return None
+        opens = min(history.parts[0].opens or "" for history in self.histories)
+        return (self.covered_from, opens) if self.covered_from < opens else None
+
     def judge(self, claimed: str) -> Dating:
-        """Paper keeps, so any date from the first opening on is possible."""
-        if self.covered_from is None or claimed < self.covered_from:
-            return "cannot tell"
-        reached = [part for part in self.parts if (part.opens or "") <= claimed]
-        if any(part.lots for part in reached):
+        """Paper keeps, so any date from the first possible one on is possible too."""
+        if any(each.possible_from and each.possible_from <= claimed for each in self.histories):
             return "possible"
-        return "cannot tell" if reached or self.undated else "predates"
-
-
-def judge(histories: Sequence[History], claimed: str, *, sampled: bool) -> Dating:
-    """`predates` needs every plausible manufacturer to say so, and a fabric that is surely among the references."""
-    answers = {history.judge(claimed) for history in histories}
-    if "possible" in answers:
-        return "possible"
-    return "predates" if sampled and answers == {"predates"} else "cannot tell"
-
-
-def fitting_parts(histories: Iterable[History]) -> list[tuple[str, Part]]:
-    return [(history.manufacturer, part) for history in histories for part in history.parts if part.lots]
+        return "predates" if self.too_early and self.too_early[0] <= claimed < self.too_early[1] else "cannot tell"

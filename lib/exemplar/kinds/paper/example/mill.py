@@ -10,8 +10,8 @@ import numpy as np
 from exemplar.kinds.base import Example
 from exemplar.kinds.paper.example.simulate import RANKS, SHOWN, simulate_fabric, simulate_reading, simulate_sheet
 from exemplar.kinds.paper.marks import BIN, Floats
-from exemplar.kinds.paper.marks.align import Waves, from_waves
-from exemplar.kinds.paper.scans.simulate import write_document, write_scan
+from exemplar.kinds.paper.marks.align import Waves, from_waves, to_waves
+from exemplar.kinds.paper.scans.simulate import lattice_marks, write_document, write_scan
 from exemplar.records import SEED
 
 MILL = "Simulated mill"
@@ -20,7 +20,7 @@ FIRST_DATE = datetime.date(2020, 9, 1)
 LOTS = ((0,), (1,), (2,), (3,), (3,), (4,), (5, 6), (1,), (7,), (8,), (9,), (10,))
 UNSAMPLED = 11
 READINGS = 12
-SCANNED_LOTS = (2, 5, 9)
+SCANNED_LOTS = 4  # the first ones are on a flatbed too, front and back
 MARK_COLUMNS = [f"{what}_{rank}" for what in ("step", "angle") for rank in range(1, RANKS + 1)]
 
 
@@ -33,21 +33,24 @@ def write_example(folder: Path) -> Example:
     def reading(fabric: int, shown: Floats = SHOWN) -> list[float]:
         return np.concatenate(simulate_reading(fabrics[fabric], rng, shown=shown, floc_power=5)).tolist()
 
-    def marks(fabric: int) -> Floats:
-        return from_waves(simulate_sheet(fabrics[fabric], rng, spread=0.0015)) * BIN
+    def surface(fabric: int, *, back: bool = False) -> Floats:
+        """A face shows its fabric's whole lattice, far into the fine steps. The back met another, finer fabric."""
+        basis = fabrics[fabric][:2] * (1.3 + 0.02 * fabric if back else 1)
+        lattice = to_waves(lattice_marks(*from_waves(basis) * BIN, seed=fabric + UNSAMPLED * back))
+        return from_waves(simulate_sheet(lattice, rng, spread=0.0015) * np.exp(1j * np.radians(rng.uniform(1, 3))))
 
     readings, scans = [], []
     for lot, sides in enumerate(LOTS):
         source = [f"Simulated L{lot + 1:02}", MILL, FIRST_DATE + datetime.timedelta(days=91 * lot)]
         for sheet in range(READINGS):
             readings.append([*source, f"L{lot + 1:02} sheet {sheet + 1}", *reading(sides[sheet % len(sides)])])
-        if lot in SCANNED_LOTS:
-            name = f"simulated-L{lot + 1:02}.jpg"
-            write_scan(references / name, marks(sides[0]), seed=lot)
-            scans.append([*source, f"L{lot + 1:02} scanned sheet", name])
+        for back, side in enumerate(("front", "back") if lot < SCANNED_LOTS else ()):
+            name = f"simulated-L{lot + 1:02}-{side}.jpg"
+            write_scan(references / name, surface(sides[0], back=bool(back)), seed=2 * lot + back, reflected=True)
+            scans.append([*source, f"L{lot + 1:02} scanned sheet", side, name])
     known = ["label", "manufacturer", "date", "specimen"]
     _write_table(references / "simulated-readings.csv", known + MARK_COLUMNS, readings)
-    _write_table(references / "simulated-scans.csv", [*known, "file"], scans)
+    _write_table(references / "simulated-scans.csv", [*known, "side", "file"], scans)
 
     questioned = {}
     for caption, name, fabric in (
@@ -57,10 +60,13 @@ def write_example(folder: Path) -> Example:
     ):
         questioned[caption] = folder / f"{name}.csv"
         _write_table(questioned[caption], ["specimen", *MARK_COLUMNS], [[name, *reading(fabric, np.ones(len(SHOWN)))]])
-    scan = questioned["A simulated scan of a printed page on lot L06"] = folder / "simulated-page.jpg"
-    write_scan(scan, marks(LOTS[5][0]), seed=20, printed=True, turn_deg=3, mirrored=True)
+    scan = questioned["A simulated flatbed scan of a printed page on lot L03 (March 2021)"] = (
+        folder / "simulated-page.jpg"
+    )
+    write_scan(scan, surface(LOTS[2][0]), seed=20, printed=True, reflected=True)
     contract = folder / "simulated-contract.pdf"
-    write_document(contract, [marks(LOTS[lot][0]) for lot in (2, 2, 9, 2)], seed=30)
+    write_document(contract, [surface(LOTS[lot][0]) for lot in (0, 0, 2, 0)], seed=30, reflected=True)
+    questioned["A simulated contract dated 1 October 2020, whose third page is on later paper"] = contract
     return Example(references, questioned, {"A simulated contract whose third page was swapped": contract})
 
 

@@ -57,4 +57,16 @@ def simulate_scanned(fabric: Waves, rng: np.random.Generator, *, spread: float =
     marks = simulate_sheet(fabric, rng, spread=spread) * np.exp(2j * np.pi * rng.random())
     marks = marks[rng.random(len(marks)) < 0.96]
     points = from_waves(marks) * BIN + rng.normal(0, SCAN_SIGMA, (len(marks), 2))
-    return {"points": points, "sigma": np.full(len(marks), SCAN_SIGMA), "band": np.array([1 / 3.5, 1 / 0.3])}
+    return scan_features(points)
+
+
+def scan_features(points: Floats, *, reflected: bool = False) -> Features:
+    """Of a scan on which these marks stand clear of the noise."""
+    return {
+        "points": points,
+        "sigma": np.full(len(points), SCAN_SIGMA),
+        "strength": np.ones(len(points)),
+        "band": np.array([1 / 3.5, 1 / 0.15]),
+        "faintest": np.full(12, 0.2),
+        "reflected": np.array(reflected),
+    }

@@ -1,53 +1,31 @@
 """A manufacturer's lots in time, with the periods in which the fabric stayed the same."""
 
 import datetime
-from collections.abc import Sequence
 from itertools import groupby
 
 import altair as alt
-import numpy as np
 
+from exemplar.evidence.training import numbered
 from exemplar.kinds.charts import AGREE, NEUTRAL, QUESTIONED, REFERENCE
-from exemplar.kinds.paper.dating.windows import History, Standing
+from exemplar.kinds.paper.dating.windows import History
 from exemplar.kinds.paper.marks.catalogue import Catalogue
-from exemplar.kinds.paper.marks.differences import differ
 from exemplar.records import Exhibit
 
 MOST_LOTS = 30
-STANDINGS = {
-    Standing.FITS: ("May be the sheet's fabric", AGREE, "diamond"),
-    Standing.UNDECIDED: ("Too few marks to say", NEUTRAL, "square"),
-    Standing.DIFFERS: ("Known to differ", REFERENCE, "circle"),
-}
-
-
-def number_fabrics(labels: Sequence[str], catalogue: Catalogue) -> list[int]:
-    """For lots in order of date, a fabric number from 1. A lot takes the latest fabric whose first lot it is like."""
-    lots = [catalogue.numbers[label] for label in labels]
-    patterns = catalogue.patterns[np.isin(catalogue.patterns.lot, lots)]
-    firsts: list[int] = []
-    numbers: list[int] = []
-    for lot in lots:
-        alike = set()
-        for row in np.flatnonzero(patterns.lot == lot):
-            differs, shared = differ(patterns[[row]], patterns)
-            alike |= set(patterns.lot[~differs & (shared > 1)].tolist())
-        number = next((each for each in reversed(numbers) if firsts[each - 1] in alike), len(firsts) + 1)
-        if number > len(firsts):
-            firsts.append(lot)
-        numbers.append(number)
-    return numbers
+FITS, UNDECIDED, DIFFERS = "May be the sheet's fabric", "References too slight to say", "Known to differ"
+STANDINGS = ((FITS, AGREE, "diamond"), (UNDECIDED, NEUTRAL, "square"), (DIFFERS, REFERENCE, "circle"))
 
 
 def timeline(history: History, catalogue: Catalogue, claimed: str | None) -> Exhibit:
-    dates = history.dates
+    dates = history.mill.dates
     dated = sorted((label for label in dates if dates[label]), key=lambda label: (dates[label], label))
-    fitting = next((place for place, label in enumerate(dated) if history.standings[label] == Standing.FITS), 0)
+    fitting = next((place for place, label in enumerate(dated) if label in history.fitting), 0)
     start = max(0, min(fitting - MOST_LOTS // 2, len(dated) - MOST_LOTS))
     labels = dated[start : start + MOST_LOTS]
-    fabrics = [f"Fabric {number}" for number in number_fabrics(labels, catalogue)]
+    fabrics = [f"Fabric {n + 1}" for n in numbered(catalogue.families[catalogue.numbers[label]] for label in labels)]
+    standings = dict.fromkeys(history.undecided, UNDECIDED) | dict.fromkeys(history.fitting, FITS)
     lots = [
-        {"lot": label, "date": dates[label], "fabric": fabric, "standing": STANDINGS[history.standings[label]][0]}
+        {"lot": label, "date": dates[label], "fabric": fabric, "standing": standings.get(label, DIFFERS)}
         for label, fabric in zip(labels, fabrics, strict=True)
     ]
     runs = [list(run) for _, run in groupby(lots, lambda lot: lot["fabric"])]
@@ -71,7 +49,7 @@ def timeline(history: History, catalogue: Catalogue, claimed: str | None) -> Exh
     scale = alt.Scale(type="utc", domain=[_moment(low), _moment(high)], nice=False)
     x = alt.X("date:T", title="Production date", scale=scale, axis=alt.Axis(format="%b %Y", tickCount=7, grid=False))
     y = alt.Y("fabric:N", title=None, scale=alt.Scale(domain=list(dict.fromkeys(fabrics))), axis=alt.Axis(grid=True))
-    names, colours, shapes = zip(*STANDINGS.values(), strict=True)
+    names, colours, shapes = zip(*STANDINGS, strict=True)
     legend = alt.Legend(title=None, orient="top")
     points, bars = (alt.Chart(alt.InlineData(rows)).encode(x=x, y=y) for rows in (lots, periods))
     layers = [
@@ -94,7 +72,7 @@ def timeline(history: History, catalogue: Catalogue, claimed: str | None) -> Exh
         ]
     if len(dated) > MOST_LOTS:
         caption += f" Only {MOST_LOTS} of {len(dated):,} lots are shown, around the first that fits."
-    title = f"Timeline of lots from {history.manufacturer}" if history.manufacturer else "Timeline of lots"
+    title = f"Timeline of lots from {history.mill.name}" if history.mill.name else "Timeline of lots"
     return Exhibit(title, alt.layer(*layers).properties(height=40 + 26 * len(set(fabrics))), caption)
 
 

@@ -1,9 +1,10 @@
-"""Lay one set of marks on another: a sheet may lie at any turn, and face down it shows its marks mirrored.
+"""Arrays of marks.
 
 Within this package a mark is a complex number, x + iy. A mark and its negative are the same pattern, so the
 conjugate is the mirror image. Sets of unequal size are padded with NaN.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -28,6 +29,26 @@ class Rows:
 
     def __getitem__(self, rows: Any) -> Self:
         return type(self)(**{name: values[rows] for name, values in vars(self).items()})
+
+
+def pad(rows: Sequence[NDArray[Any]], fill: complex) -> NDArray[Any]:
+    """Rows of unequal length as one array, at least one wide."""
+    return gather(np.concatenate(rows), np.fromiter(map(len, rows), np.intp), fill)
+
+
+def gather(values: NDArray[Any], lengths: Ints, fill: complex) -> NDArray[Any]:
+    """Consecutive values as rows of these lengths, at least one wide."""
+    table = np.full((len(lengths), lengths.max(initial=1), *values.shape[1:]), fill, dtype=values.dtype)
+    table[np.arange(table.shape[1]) < lengths[:, None]] = values
+    return table
+
+
+def runs(values: Ints) -> tuple[Ints, Ints, Ints]:
+    """Where each run of equal values starts, how long it is, and the run of each value."""
+    new = np.ones(len(values), dtype=bool)
+    new[1:] = values[1:] != values[:-1]
+    starts = np.flatnonzero(new)
+    return starts, np.diff(starts, append=len(values)), new.cumsum() - 1
 
 
 def to_waves(points: Floats) -> Waves:

@@ -4,23 +4,25 @@ A sheet shows each mark of its pattern with some chance, a little displaced, amo
 references happened to miss. A mark counts for more the less often noise falls where it lies.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from exemplar.kinds.paper.marks import Floats
-from exemplar.kinds.paper.marks.align import Bools, Ints, Waves, both_faces, squared_gaps
-from exemplar.kinds.paper.marks.sheets import Rows, Sheets
+from exemplar.kinds.paper.marks.align import Bools, Ints, Rows, Waves, gather, squared_gaps
+from exemplar.kinds.paper.marks.pose import REACH, Pose, lay
+from exemplar.kinds.paper.marks.sheets import LEVELS, Light, Marks, Sheets, bias_variance
 
 RADII = np.geomspace(8, 1024, 64)  # bins
 # Floc peaks a square bin in one sensor reading. This law follows the twelve published readings.
 USUAL_FLOC = 2.5e-3 * np.minimum(1.2, (RADII / 42) ** -5.3)
-USUAL_SPREAD = 0.003
-INSTRUMENT_ERROR = 0.002  # between the scales of a scanner and a sensor
-APART = 1.5  # bins: a mark nearer than this never speaks against a pattern, however precise both are
-FABRIC_MARKS = 3.0  # that a reading shows
-REACH = 3.5  # standard deviations within which two marks agree
-TURN_COST = 5.0  # log of the number of distinct turns, any of which might have fitted by chance
+USUAL_SHRINKAGE = 0.003  # the standard deviation of a sheet's size along each direction
+INSTRUMENT_ERROR = 0.002  # between the scales of a scanner and any other instrument
+UNEVEN = 0.3  # the share of its shrinkage by which each mark of a sheet moves alone
+FABRIC_MARKS = 3.0  # that a sensor reading shows
+SPLIT, SPLIT_BINS = 0.03, 3.0  # the share of a scan's marks that are a side peak of the true one, and how far off
+USUAL = 0.7  # the chance of showing, from which a mark's absence is remarkable
+STRENGTH_SCATTER = 0.2  # the logistic scale of a mark's log strength from scan to scan
 
 
 @dataclass(frozen=True)
@@ -28,16 +30,16 @@ class Noise:
     """What varies between readings of one lot."""
 
     floc: Floats  # peaks a square bin in a sensor reading, at RADII
-    spread: float  # of a mark between sheets, as a share of its frequency
+    shrinkage: float
 
     def floc_at(self, radius: Floats, scanned: Bools | bool) -> Floats:
         return np.where(scanned, 0.01 * fabric_density(radius), np.interp(radius, RADII, self.floc))
 
     def variance(self, sheets: Sheets) -> Floats:
-        return sheets.variance + (self.spread * radii(sheets.marks)) ** 2
+        return sheets.variance + (UNEVEN * self.shrinkage * radii(sheets.marks)) ** 2
 
 
-USUAL_NOISE = Noise(USUAL_FLOC, USUAL_SPREAD)
+USUAL_NOISE = Noise(USUAL_FLOC, USUAL_SHRINKAGE)
 
 
 def radii(marks: Waves) -> Floats:
@@ -51,34 +53,46 @@ def fabric_density(radius: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Patterns(Rows):
-    """The marks that recur on one side of one lot, as one kind of instrument sees them."""
+class Patterns(Marks):
+    """The marks that recur on one side of one lot, in one light."""
 
-    marks: Waves  # (n, t), padded with NaN
-    variance: Floats  # (n, t): of each mark's mean position
     chance: Floats  # (n, t): that a reading shows the mark; 0 for padding
     seen: Bools  # (n, t): False for a mark that only the lattice implies
-    band: Floats  # (n, 2)
-    scanned: Bools  # (n,)
     specimens: Ints  # (n,): how many it was learned from
     lot: Ints  # (n,)
+    one_sided: Bools  # (n,): all the lot's readings in this light may be of one side
+
+
+def stack(parts: list[Patterns]) -> Patterns:
+    """One table, no wider than its longest pattern."""
+    fills = {"marks": np.nan, "variance": 1, "strength": 0, "chance": 0, "seen": False}
+    present = [~np.isnan(each.marks) for each in parts]
+    lengths = np.concatenate([each.sum(axis=1) for each in present])
+
+    def joined(name: str) -> Floats:
+        if name not in fills:
+            return np.concatenate([getattr(each, name) for each in parts])
+        values = [getattr(each, name)[kept] for each, kept in zip(parts, present, strict=True)]
+        return gather(np.concatenate(values), lengths, fills[name])
+
+    return Patterns(**{name: joined(name) for name in vars(parts[0])})
 
 
 @dataclass(frozen=True)
 class Overlay(Rows):
-    """Sheets laid on patterns, row for row, each on its better face."""
+    """Sheets laid on patterns, row for row, each in its best pose."""
 
     score: Floats  # (n,): the log likelihood ratio
+    pose: Pose
     marks: Waves  # (n, m): the sheet's, as laid
-    mirrored: Bools  # (n,): against the measurement
     gaps: Floats  # (n, m, t): squared distances to the pattern's marks
     variance: Floats  # (n, m, t): of each gap, along each axis
+    density: Floats  # (n, m, t): of each gap, if the two are one mark
     chance: Floats  # (n, t): that this sheet would show each mark
-    floc: Floats  # (n, m): the density of noise at each of the sheet's marks
+    floc: Floats  # (n, m): the density of noise, and of marks too faint for the references, at each of the sheet's
     fabric: Floats  # (n, m): the density of arbitrary fabrics' marks there
     visible: Bools  # (n, m): inside the pattern's band
     unseen: Floats  # (n, 1)
-    cost: Floats  # (n,): of the pose, and of the pattern's marks if none showed
 
     @property
     def close(self) -> Bools:
@@ -87,9 +101,24 @@ class Overlay(Rows):
 
     @property
     def stray(self) -> Floats:
-        """(n, m): for each mark that the pattern lacks, the probability that it is not floc noise."""
-        lacked = self.visible & ~(self.close | (self.gaps <= APART**2)).any(axis=2)
+        """(n, m): for each mark that the pattern lacks, the probability that its references should have shown it."""
+        lacked = self.visible & ~self.close.any(axis=2) & (self.gaps.min(axis=2) > near_miss(self.marks) ** 2)
         return np.where(lacked, self.fabric / (self.fabric + self.floc), 0)
+
+    @property
+    def unexplained(self) -> Bools:
+        """(n, m): the clear marks that the pattern lacks.
+
+        Floc now and then reaches fine steps, so such a mark is clear only if a usual mark is missing for it.
+        """
+        stray, missing = self.stray, ((self.chance > USUAL) & ~self.close.any(axis=1)).sum(axis=1, keepdims=True)
+        places = np.argsort(np.argsort(-stray, axis=1, kind="stable"), axis=1)
+        return stray > np.where(places < missing, 0.5, 0.9)
+
+
+def near_miss(marks: Waves) -> Floats:
+    """The distance within which a mark never speaks against a pattern, however precise both are."""
+    return 0.012 * np.maximum(radii(marks), 128)
 
 
 def within(marks: Waves, band: Floats) -> Bools:
@@ -97,59 +126,77 @@ def within(marks: Waves, band: Floats) -> Bools:
     return (radius >= band[:, :1]) & (radius <= band[:, 1:])
 
 
-def chances(patterns: Patterns, band: Floats, scanned: Bools) -> Floats:
-    """That an instrument with this band shows each mark. A sensor has room for only a few of a scan's marks."""
-    chance = np.where(within(patterns.marks, band), patterns.chance, 0)
+def clarity(having: Marks, looking: Marks) -> Floats:
+    """That each mark of `having` stands above the noise of `looking`. Only scans in one light can be compared so."""
+    comparable = (having.scanned & (having.light == looking.light))[:, None]
+    if not comparable.any():
+        return np.ones((len(comparable), 1))
+    level = np.rint(np.interp(np.log(radii(having.marks)), np.log(LEVELS), np.arange(len(LEVELS)))).astype(np.intp)
+    margin = having.strength - np.take_along_axis(looking.faintest, level, axis=1)
+    return np.where(comparable, 1 / (1 + np.exp(1 - margin / STRENGTH_SCATTER)), 1)
+
+
+def chances(patterns: Patterns, looking: Marks) -> Floats:
+    """That a measurement like `looking` shows each mark. A sensor has room for only a few of a scan's marks."""
+    chance = np.where(within(patterns.marks, looking.band), patterns.chance, 0)
+    if not (patterns.scanned | looking.scanned).any():
+        return chance
+    chance = chance * np.minimum(1, clarity(patterns, looking) / clarity(patterns, patterns))
     crowded = np.minimum(0.7, FABRIC_MARKS / np.maximum(chance.sum(axis=1, keepdims=True), 1))
-    chance = np.where((patterns.scanned & ~scanned)[:, None], chance * crowded, chance)
-    return np.where((scanned & ~patterns.scanned)[:, None], np.minimum(1.3 * chance, 0.85), chance)
+    chance = np.where((patterns.scanned & ~looking.scanned)[:, None], chance * crowded, chance)
+    chance = np.where((looking.scanned & ~patterns.scanned)[:, None], np.minimum(1.3 * chance, 0.85), chance)
+    return np.where(other_surface(patterns.light, looking.light)[:, None], chance / 3, chance)
 
 
-def unseen_share(patterns: Patterns, scanned: Bools) -> Floats:
+def other_surface(one: Ints, other: Ints) -> Bools:
+    """Whether one looks at a face and the other through the sheet, so that each may show what the other cannot."""
+    return (one == Light.REFLECTED) != (other == Light.REFLECTED)
+
+
+def unseen_share(patterns: Patterns, light: Ints) -> Floats:
     """The share of a fabric's marks that a new reading shows although its references did not."""
     few = 0.5 / (patterns.specimens + 1.0) ** 1.3 * (2 / np.clip(patterns.seen.sum(axis=1), 2, 4)) ** 2
-    return np.maximum(few, np.where(scanned | patterns.scanned, np.where(scanned == patterns.scanned, 0.1, 0.2), 0))
+    other_light = np.where(other_surface(patterns.light, light), 0.8, 0.2)
+    return np.maximum(few, np.where(patterns.light == light, 0.1 * patterns.scanned, other_light))
 
 
 def overlay(sheets: Sheets, patterns: Patterns, noise: Noise) -> Overlay:
     """Either may have a single row, which then meets every row of the other."""
-    count = max(len(sheets), len(patterns))
-    turning = sheets.scanned | patterns.scanned
-    scale_error = INSTRUMENT_ERROR * radii(sheets.marks) * (sheets.scanned != patterns.scanned)[:, None]
-    variance = (noise.variance(sheets) + scale_error**2)[:, :, None] + patterns.variance[:, None, :]
-    marks = np.broadcast_to(sheets.marks, (count, sheets.marks.shape[1]))
-    faces = both_faces(marks, patterns.marks, REACH * np.sqrt(variance.min(axis=2)), turning)
-    gaps = squared_gaps(faces, patterns.marks)
+    turning, own = sheets.scanned | patterns.scanned, noise.variance(sheets) + bias_variance(sheets, patterns)
+    shrinkage = np.hypot(noise.shrinkage * np.sqrt(1 + 1 / patterns.specimens), INSTRUMENT_ERROR * turning)
+    pose = lay(sheets.marks, patterns.marks, own, patterns.variance, shrinkage=shrinkage, square=~turning)
+    marks = pose.apply(sheets.marks)
+    gaps, variance = squared_gaps(marks, patterns.marks), own[:, :, None] + patterns.variance[:, None, :]
 
     radius = radii(marks)
     floc, fabric = noise.floc_at(radius, sheets.scanned[:, None]), fabric_density(radius)
-    floc = floc + fabric * sheets.faint
+    floc = floc + fabric * (1 / np.maximum(clarity(sheets, patterns), 0.05) - 1)
     visible = within(marks, patterns.band)
-    chance = np.broadcast_to(chances(patterns, sheets.band, sheets.scanned), (count, patterns.marks.shape[1]))
-    cost = TURN_COST * turning - np.log1p(-chance).sum(axis=1)
-    unseen = unseen_share(patterns, sheets.scanned)[:, None]
-    shown = (kernel(gaps, variance) * (chance / (1 - chance))[:, None, :]).sum(axis=-1)
-    scores = _log_ratio(shown, unseen, floc, fabric, visible) - cost
-    better = scores.argmax(axis=0), np.arange(count)
-    mirrored = sheets.flipped ^ (better[0] == 1)
-    return Overlay(
-        scores[better], faces[better], mirrored, gaps[better], variance, chance, floc, fabric, visible, unseen, cost
-    )
+    chance = np.broadcast_to(chances(patterns, sheets), (len(marks), patterns.marks.shape[1]))
+    unseen = unseen_share(patterns, sheets.light)[:, None]
+    density = kernel(gaps, variance)
+    if turning.any():
+        split = SPLIT * (sheets.scanned & patterns.scanned)[:, None, None]
+        density += split * (kernel(gaps, variance + SPLIT_BINS**2) - density)
+    laid = Overlay(pose.cost, pose, marks, gaps, variance, density, chance, floc, fabric, visible, unseen)
+    return replace(laid, score=_log_ratio(density, chance, unseen, laid) - pose.cost)
 
 
-def relative_score(laid: Overlay, *, kept: Floats | float = 0.3, moved_bins: float = 3.0, new: float = 0.35) -> Floats:
-    """The log likelihood ratio for a relative of each pattern: another fabric of the same mill.
+def relative_score(laid: Overlay, *, kept: Floats | float = 0.3, moved_bins: float = 3.0, gone: float = 0.35) -> Floats:
+    """The log likelihood ratio for a relative of each pattern: another fabric of the same mill or weaver.
 
-    It keeps each of the sheet's marks (m,) with the chance `kept`. Of the others, the share `new` lie anywhere, and the
-    rest about `moved_bins` from the pattern's.
+    It keeps each of the pattern's marks with the chance `kept`. Of the others, the share `gone` give way to marks that
+    lie anywhere, and the rest move by about `moved_bins`.
     """
-    keeps = np.asarray(kept)[..., None]
-    close = laid.close
+    kept = np.broadcast_to(kept, laid.chance.shape)
+    stays, close = 1 - (1 - kept) * gone, laid.close
     free = close | ~close.any(axis=1, keepdims=True)  # a mark that showed in its place has not moved as well
     moved = kernel(laid.gaps, laid.variance + moved_bins**2) * free
-    density = keeps * kernel(laid.gaps, laid.variance) + (1 - keeps) * (1 - new) * moved
-    shown = (density * (laid.chance / (1 - laid.chance))[:, None, :]).sum(axis=-1)
-    return _log_ratio(shown, np.maximum(laid.unseen, new), laid.floc, laid.fabric, laid.visible) - laid.cost
+    in_place = (kept / stays)[:, None, :]
+    density = in_place * laid.density + (1 - in_place) * moved
+    lost = (laid.chance * (1 - stays)).sum(axis=1) / np.maximum(laid.chance.sum(axis=1), 1e-9)
+    unseen = 1 - (1 - laid.unseen) * (1 - lost[:, None])
+    return _log_ratio(density, laid.chance * stays, unseen, laid) - laid.pose.cost
 
 
 def kernel(gaps: Floats, variance: Floats) -> Floats:
@@ -158,6 +205,8 @@ def kernel(gaps: Floats, variance: Floats) -> Floats:
     return np.square(np.square(fall)) * fall / (2 * np.pi * variance)
 
 
-def _log_ratio(shown: Floats, unseen: Floats, floc: Floats, fabric: Floats, visible: Bools) -> Floats:
-    ratio = np.where(visible, (shown + floc + unseen * fabric) / (floc + fabric), 1)
-    return np.log(ratio).sum(axis=-1) + FABRIC_MARKS * (1 - unseen[:, 0])
+def _log_ratio(density: Floats, chance: Floats, unseen: Floats, laid: Overlay) -> Floats:
+    shown = np.einsum("nmt,nt->nm", density, chance / (1 - chance))
+    ratio = np.where(laid.visible, (shown + laid.floc + unseen * laid.fabric) / (laid.floc + laid.fabric), 1)
+    expected = np.maximum(laid.chance.sum(axis=1), FABRIC_MARKS)  # marks of an arbitrary fabric, measured like this
+    return np.log(ratio).sum(axis=1) + np.log1p(-chance).sum(axis=1) + expected * (1 - unseen[:, 0])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exemplar.kinds.paper.marks import Floats
-from exemplar.kinds.paper.marks.align import Bools, Ints, Rows, Waves
+from exemplar.kinds.paper.marks.align import Bools, Ints, Rows, Waves, runs
 
 REACH = 3.5  # standard deviations within which two marks agree
 VOTE = REACH**2 / 2  # of a pair that agrees exactly; about its log likelihood ratio
@@ -96,7 +96,7 @@ def _lay_face(pairs: _Pairs, shrinkage: Floats, square: Bools, *, mirrored: bool
 
 def _vote(pairs: _Pairs, square: Bools) -> tuple[Ints, Floats, Ints]:
     """Each pair proposes a turn. Gives the rows that have pairs, the winning turn of each, and the pairs behind it."""
-    starts, sizes, group = _runs(pairs.row)
+    starts, sizes, group = runs(pairs.row)
     radius, turns = np.abs(pairs.mark), _half_turn(np.angle(pairs.target * pairs.mark.conj()))
     blur = pairs.slack / radius**2  # the variance of a proposal
     most = VOTE - (radius - np.abs(pairs.target)) ** 2 / (2 * pairs.slack)
@@ -111,7 +111,7 @@ def _vote(pairs: _Pairs, square: Bools) -> tuple[Ints, Floats, Ints]:
     totals = np.add.reduceat(np.maximum(votes(proposer, voter), 0), first)
     totals += np.log(_turn_density(turns, blur, square[pairs.row]))
     leading = np.flatnonzero(totals == np.maximum.reduceat(totals, starts)[group])
-    winners = leading[_runs(group[leading])[0]]
+    winners = leading[runs(group[leading])[0]]
     behind = votes(winners[group], slice(None)) > 0
     behind[winners] = True
     return pairs.row[starts], turns[winners], np.flatnonzero(behind)
@@ -121,7 +121,7 @@ def _fit(
     pairs: _Pairs, proposed: Floats, shrinkage: Floats, square: Bools
 ) -> tuple[Floats, Floats, Waves, Floats, Floats, Floats]:
     """Turn, scale, skew, cost, strain and gain, by ridge regression in which a pair that stays apart loses its pull."""
-    starts, _, group = _runs(pairs.row)
+    starts, _, group = runs(pairs.row)
     marks = pairs.mark * np.exp(1j * proposed)[group]
     offsets = pairs.target * np.sign((pairs.target * marks.conj()).real) - marks
     terms = np.array([np.abs(marks) ** 2, marks**2, marks.conj() * offsets, marks * offsets])
@@ -157,10 +157,3 @@ def _turn_density(turn: Floats, variance: Floats, square: Bools) -> Floats:
 def _half_turn(angle: Floats) -> Floats:
     """Modulo half a turn, within a quarter turn of zero."""
     return angle - np.pi * np.rint(angle / np.pi)
-
-
-def _runs(rows: Ints) -> tuple[Ints, Ints, Ints]:
-    """Where each run of equal values starts, how long it is, and the run of each value."""
-    new = np.append(True, rows[1:] != rows[:-1])
-    starts = np.flatnonzero(new)
-    return starts, np.diff(starts, append=len(rows)), new.cumsum() - 1

@@ -1,23 +1,14 @@
-"""A shortlist of patterns for a sheet, so that only those need to be scored in full."""
+"""The patterns that a sheet is likeliest to have, so that only those need to be scored in full."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exemplar.kinds.paper.marks import Floats
 from exemplar.kinds.paper.marks.align import Ints
-from exemplar.kinds.paper.marks.overlay import (
-    INSTRUMENT_ERROR,
-    TURN_COST,
-    Noise,
-    Patterns,
-    chances,
-    fabric_density,
-    unseen_share,
-)
+from exemplar.kinds.paper.marks.overlay import INSTRUMENT_ERROR, Noise, Patterns, fabric_density, unseen_share
+from exemplar.kinds.paper.marks.pose import REACH
 from exemplar.kinds.paper.marks.sheets import Sheets
 
-SHORTLIST = 64
-VOTE_REACH = 3.5  # standard deviations; generous, because shrinkage moves all the marks of a sheet together
+LIKELIEST = 96
 TURN_CELLS = 90
 
 
@@ -31,63 +22,56 @@ class MarkIndex:
         self.row, column = row[order], column[order]
         marks, chance = patterns.marks[self.row, column], patterns.chance[self.row, column]
         self.radius = np.abs(marks)
-        self.angle = (np.angle(marks) % np.pi / np.pi).astype(np.float32)  # in half turns
-        self.variance = patterns.variance[self.row, column].astype(np.float32)
-        self.log_peak = np.log(chance / (1 - chance) / (2 * np.pi)).astype(np.float32)
+        self.angle = np.angle(marks) % np.pi / np.pi  # in half turns
+        self.variance = patterns.variance[self.row, column]
+        self.log_peak = np.log(chance / (1 - chance) / (2 * np.pi))
         self.typical_variance = float(np.median(self.variance)) if len(row) else 0.0
-        self._priors: dict[bool, tuple[Floats, Floats]] = {}
+        self.missing = np.log1p(-patterns.chance).sum(axis=1)  # the score if no mark showed
 
-    def shortlist(self, sheet: Sheets, noise: Noise) -> Ints:
+    def likeliest(self, sheet: Sheets, noise: Noise) -> Ints:
         """The rows of the patterns that most of one sheet's marks vote for. A vote is about its share of the score."""
         count = len(self.patterns)
-        if count <= SHORTLIST:
+        if count <= LIKELIEST:
             return np.arange(count)
-        scanned = bool(sheet.scanned[0])
-        totals, unseen = self._prior(sheet)
-        square, turned = np.zeros((2, count)), []
-        for mark, variance in zip(sheet.marks[0], noise.variance(sheet)[0], strict=True):
-            radius, angle = float(abs(mark)), float(np.angle(mark) % np.pi / np.pi)
-            variance += scanned * (INSTRUMENT_ERROR * radius) ** 2
-            reach = VOTE_REACH * np.sqrt(variance + self.typical_variance)
-            ring = slice(*np.searchsorted(self.radius, [radius - reach, radius + reach]))
-            if ring.start == ring.stop:
-                continue
-            rows, spread = self.row[ring], self.variance[ring] + np.float32(variance)
-            floc, fabric = float(noise.floc_at(np.array(radius), scanned)), float(fabric_density(np.array(radius)))
-            votes = self.log_peak[ring] - np.log(spread * (floc + fabric * unseen[rows]).astype(np.float32))
-            votes -= (self.radius[ring] - radius).astype(np.float32) ** 2 / (2 * spread)
-            turning = self.patterns.scanned[rows] | scanned
-            for face, turn in enumerate((self.angle[ring] - angle, self.angle[ring] + angle)):
-                if not scanned:
-                    aside = (turn - np.rint(turn)) ** 2 * (np.pi * radius) ** 2 / (2 * spread)
-                    square[face] += np.bincount(rows, np.maximum(votes - aside, 0) * ~turning, count)
-                if turning.any():
-                    turned.append((2 * rows[turning] + face, turn[turning], np.maximum(votes[turning], 0)))
-        best = square.max(axis=0)
-        if turned:
-            faces, turns, votes = map(np.concatenate, zip(*turned, strict=True))
-            best = np.maximum(best, _best_turn(faces, turns, votes, count))
-        return np.sort(np.argpartition(-(totals + best), SHORTLIST)[:SHORTLIST])
+        scanned, present = bool(sheet.scanned[0]), ~np.isnan(sheet.marks[0])
+        radius, angle = np.abs(sheet.marks[0, present]), np.angle(sheet.marks[0, present]) % np.pi / np.pi
+        variance = sheet.variance[0, present] + (noise.shrinkage**2 + scanned * INSTRUMENT_ERROR**2) * radius**2
+        reach = REACH * np.sqrt(variance + self.typical_variance)
+        first, last = np.searchsorted(self.radius, [radius - reach, radius + reach])
+        mark = np.arange(len(radius)).repeat(last - first)
+        ring = np.arange(len(mark)) + (last - (last - first).cumsum())[mark]
 
-    def _prior(self, sheet: Sheets) -> tuple[Floats, Floats]:
-        """Each pattern's score if none of its marks showed, and its share of unseen marks."""
-        scanned = bool(sheet.scanned[0])
-        if scanned not in self._priors:
-            band = np.array([[0.0, np.inf]]) if scanned else sheet.band
-            missing = np.log1p(-chances(self.patterns, band, sheet.scanned)).sum(axis=1)
-            unseen = unseen_share(self.patterns, sheet.scanned)
-            # Marks that no vote explains cost more where the references leave less room for them.
-            prior = missing + 2 * np.log(unseen + 0.05) - TURN_COST * (self.patterns.scanned | scanned)
-            self._priors[scanned] = prior, unseen
-        return self._priors[scanned]
+        rows, spread, unseen = (
+            self.row[ring],
+            self.variance[ring] + variance[mark],
+            unseen_share(self.patterns, sheet.light),
+        )
+        by_chance = noise.floc_at(radius, scanned)[mark] + fabric_density(radius)[mark] * unseen[rows]
+        votes = (
+            self.log_peak[ring] - np.log(spread * by_chance) - (self.radius[ring] - radius[mark]) ** 2 / (2 * spread)
+        )
+        turns = np.array([self.angle[ring] - angle[mark], self.angle[ring] + angle[mark]])
+        tally = _tally(rows, turns, np.maximum(votes, 0), (np.pi * radius[mark]) ** 2 / (2 * spread), count)
+        # Marks that no vote explains cost more where the references leave less room for them.
+        tally += self.missing + 2 * np.log(unseen + 0.05)
+        return np.sort(np.argpartition(-tally, LIKELIEST)[:LIKELIEST])
 
 
-def _best_turn(faces: Ints, turns: NDArray[np.float32], votes: NDArray[np.float32], count: int) -> Floats:
-    """For each pattern, the most votes that fall on one face and within two neighbouring cells of turn."""
-    cells = faces * TURN_CELLS + np.floor(turns * TURN_CELLS).astype(np.intp) % TURN_CELLS
-    following = np.where(cells % TURN_CELLS == TURN_CELLS - 1, cells + 1 - TURN_CELLS, cells + 1)
-    tally = np.zeros(2 * count * TURN_CELLS, dtype=np.float32)
-    np.add.at(tally, cells, votes)
-    best = np.zeros(count, dtype=np.float32)
-    np.maximum.at(best, faces // 2, tally[cells] + tally[following])
-    return best.astype(float)
+def _tally(rows: Ints, turns: Floats, votes: Floats, steepness: Floats, count: int) -> Floats:
+    """For each pattern, the votes for its best face and turn. A vote falls as it lies farther from that."""
+    best = np.zeros(count)
+    for turn in turns:
+        cells = rows * TURN_CELLS + np.floor(turn * TURN_CELLS).astype(np.intp) % TURN_CELLS
+        following = np.where(cells % TURN_CELLS == TURN_CELLS - 1, cells + 1 - TURN_CELLS, cells + 1)
+        cast = np.zeros(count * TURN_CELLS, dtype=np.float32)
+        np.add.at(cast, cells, votes.astype(np.float32))
+        near, most, rough = cast[cells] + cast[following], np.zeros(count, dtype=np.float32), np.zeros(count)
+        np.maximum.at(most, rows, near)
+        leading = near == most[rows]
+        rough[rows[leading]] = cells[leading] % TURN_CELLS + 1
+        aside = turn - rough[rows] / TURN_CELLS
+        aside -= np.rint(aside)
+        pull = (np.abs(aside) <= 1 / TURN_CELLS) * votes
+        aside -= (np.bincount(rows, pull * aside, count) / np.maximum(np.bincount(rows, pull, count), 1e-9))[rows]
+        best = np.maximum(best, np.bincount(rows, np.maximum(votes - steepness * aside**2, 0), count))
+    return best

@@ -2,87 +2,123 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from enum import IntEnum
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exemplar.kinds.paper.marks import BIN, Floats, is_scan
-from exemplar.kinds.paper.marks.align import Bools, Ints, Rows, Waves, squared_gaps, to_waves
+from exemplar.kinds.paper.marks.align import Bools, Ints, Rows, Waves, pad, squared_gaps, to_waves
 from exemplar.records import Features
 
-MOST_MARKS = 8  # of a scan; the weaker are mostly harmonics, which would count the same evidence many times
-STRONG_MARKS = 5
+MOST_MARKS = 24  # of a scan; the weaker add time and no evidence
+MOST_SENSED = 5  # further marks of a scan, among those that a sensor could see too
 SENSOR_BAND = (36.0, 128.0)  # bins: steps from 3.5 to 1 mm
 NEIGHBOURS = 1.6  # bins: a sensor lists one peak twice when it straddles two bins
 STEP_ROUNDING_MM = 0.003  # the standard error of a step printed to two decimals
+LEVELS = np.geomspace(32, 1024, 11)  # the frequencies, in bins, at which a scan's noise level is kept
+
+
+class Light(IntEnum):
+    """How a sheet was measured. A sensor looks through it, as a light table does; reflected light sees one face."""
+
+    SENSOR = 0
+    TRANSMITTED = 1
+    REFLECTED = 2
 
 
 @dataclass(frozen=True)
-class Sheets(Rows):
+class Marks(Rows):
+    """Sets of marks, and what the measurements behind each set could have shown."""
+
     marks: Waves  # (n, m), padded with NaN
-    variance: Floats  # (n, m): of measuring, along each axis
+    variance: Floats  # (n, m): of each mark's position, along each axis
+    strength: Floats  # (n, m): logarithms; 0 for a sensor
     band: Floats  # (n, 2): the frequencies that could be seen
-    scanned: Bools  # (n,)
+    faintest: Floats  # (n, LEVELS): the logarithm of the least strength that could be seen
+    light: Ints  # (n,)
+
+    @property
+    def scanned(self) -> Bools:
+        return self.light != Light.SENSOR
+
+
+@dataclass(frozen=True)
+class Sheets(Marks):
     ranks: Ints  # (n, m): where each mark stood in its measurement, from 0
     flipped: Bools  # (n,): the row is the mirror image of its measurement
 
-    @property
-    def faint(self) -> Bools:
-        """(n, m): a scan's weaker marks, which come and go between sheets of one paper."""
-        return self.scanned[:, None] & (self.ranks >= STRONG_MARKS)
 
-
-def pad(rows: Sequence[NDArray[Any]], fill: complex) -> NDArray[Any]:
-    """Rows of unequal length as one array, at least one wide."""
-    lengths = np.array([len(row) for row in rows])
-    table = np.full((len(rows), max(1, lengths.max())), fill)
-    table[np.arange(table.shape[1]) < lengths[:, None]] = np.concatenate(rows)
-    return table
+def light_of(features: Features) -> Light:
+    if not is_scan(features):
+        return Light.SENSOR
+    return Light.REFLECTED if features.get("reflected") else Light.TRANSMITTED
 
 
 def to_sheets(features: Sequence[Features]) -> Sheets:
     """A reading, its mirror image and any reordering of its ranks give the very same marks."""
-    scanned = np.array([is_scan(each) for each in features])
-    kept = [_strongest(each["points"]) if is_scan(each) else np.arange(len(each["points"])) for each in features]
-    chosen = list(zip(features, kept, strict=True))
-    marks = pad([to_waves(each["points"][ranks]) for each, ranks in chosen], complex(np.nan))
-    sigma = pad([each["sigma"][ranks] if is_scan(each) else np.empty(0) for each, ranks in chosen], 0.0) / BIN
-    variance = np.zeros(marks.shape)
-    variance[:, : sigma.shape[1]] = sigma**2
+    light = np.array([light_of(each) for each in features], dtype=np.intp)
+    scans = {row: _strongest(features[row]["points"]) for row in np.flatnonzero(light).tolist()}
+    points = [each["points"][scans[row]] if row in scans else each["points"] for row, each in enumerate(features)]
+    marks = to_waves(pad(points, np.nan)) / BIN
+    ranks = np.tile(np.arange(marks.shape[1]), (len(marks), 1))
+    variance, strength = np.ones(marks.shape), np.zeros(marks.shape)
+    band, faintest = np.zeros((len(marks), 2)), np.zeros((len(marks), len(LEVELS)))
+    for row, kept in scans.items():
+        scan, columns = features[row], slice(len(kept))
+        ranks[row, columns], band[row] = kept, scan["band"] / BIN
+        variance[row, columns] = (scan["sigma"][kept] / BIN) ** 2
+        # Contrast depends on the lamp and the scanner, so strengths count against the scan's own strongest marks.
+        own, least = np.log(scan["strength"][kept]), np.log(scan["faintest"])
+        level = own[:3].mean() if len(own) else least.min()
+        strength[row, columns] = own - level
+        faintest[row] = np.interp(np.log(LEVELS), np.linspace(*np.log(band[row]), len(least)), least - level)
+        # Compression erases fine marks with the noise around them, so a low noise level there promises little.
+        faintest[row] += 2.0 * (1.2 * np.fmax.reduce(np.abs(marks[row])) < LEVELS)
 
-    marks = _upper(np.round(marks / BIN, 6))
+    marks = _upper(np.round(marks, 6))
     face_down = np.round(np.nansum(marks.real * marks.imag**3, axis=1, keepdims=True), 1) < 0
     marks = _upper(np.where(face_down, marks.conj(), marks))
     order = np.argsort(marks, axis=1)
-    marks, variance = np.take_along_axis(marks, order, axis=1), np.take_along_axis(variance, order, axis=1)
+    marks, variance, strength, ranks = (np.take_along_axis(a, order, 1) for a in (marks, variance, strength, ranks))
 
-    marks[~scanned] = _merge_neighbours(marks[~scanned])
-    radius = np.nan_to_num(np.abs(marks), nan=SENSOR_BAND[0] + 2)
-    variance[~scanned] = 1 / 12 + (STEP_ROUNDING_MM * BIN * radius[~scanned] ** 2) ** 2 / 2
-    band = np.column_stack(
-        [np.minimum(radius.min(axis=1) - 2, SENSOR_BAND[0]), np.maximum(radius.max(axis=1) + 2, SENSOR_BAND[1])]
-    )
-    for row in np.flatnonzero(scanned).tolist():
-        band[row] = features[row]["band"] / BIN
-    return Sheets(marks, variance, band, scanned, np.take_along_axis(pad(kept, 0), order, axis=1), face_down[:, 0])
+    sensed = light == Light.SENSOR
+    marks[sensed], variance[sensed] = _merge_neighbours(marks[sensed])
+    radius = np.abs(marks[sensed])
+    band[sensed, 0] = np.fmin(np.fmin.reduce(radius, axis=1) - 2, SENSOR_BAND[0])
+    band[sensed, 1] = np.fmax(np.fmax.reduce(radius, axis=1) + 2, SENSOR_BAND[1])
+    return Sheets(marks, variance, strength, band, faintest, light, ranks, face_down[:, 0])
 
 
 def _strongest(points: Floats) -> Ints:
     """The ranks of a scan's strongest marks, and of the strongest that a sensor could see too."""
     radius = np.hypot(*points.T) / BIN
     sensed = (radius >= SENSOR_BAND[0]) & (radius <= SENSOR_BAND[1])
-    return np.flatnonzero((np.arange(len(points)) < MOST_MARKS) | (sensed & (sensed.cumsum() <= STRONG_MARKS)))
+    return np.flatnonzero((np.arange(len(points)) < MOST_MARKS) | (sensed & (sensed.cumsum() <= MOST_SENSED)))
 
 
 def _upper(marks: Waves) -> Waves:
     return np.where((marks.imag < 0) | ((marks.imag == 0) & (marks.real < 0)), -marks, marks) + 0j
 
 
-def _merge_neighbours(marks: Waves) -> Waves:
-    near = squared_gaps(marks, marks) <= NEIGHBOURS**2
+def _merge_neighbours(marks: Waves) -> tuple[Waves, Floats]:
+    """A sensor's marks with each peak once, and their variances."""
+    gaps = squared_gaps(marks, marks)
+    row, first, second = np.nonzero(np.triu(gaps <= NEIGHBOURS**2, 1))
     # A mark and its negative have one square, so squares can be averaged across the ends of the axis.
-    merged = np.sqrt((near * np.nan_to_num(marks**2)[:, None, :]).sum(axis=2) / np.maximum(near.sum(axis=2), 1))
-    # The sensor lists the weave mark half a bin off its axis on either face, which says nothing of the sheet.
-    merged = np.where(np.abs(merged.imag) < 0.75, merged.real, merged)
-    return np.where(np.tril(near, -1).any(axis=2) | np.isnan(marks), np.nan, merged)
+    squares, counts, spread = marks**2, np.ones(marks.shape), np.zeros(marks.shape)
+    np.add.at(squares, (row, first), marks[row, second] ** 2)
+    np.add.at(counts, (row, first), 1)
+    np.maximum.at(spread, (row, first), gaps[row, first, second] / 8)  # the peak may lie nearer either listing
+    merged = np.sqrt(squares / counts)
+    merged[row, second] = np.nan
+    return merged, 1 / 12 + _rounding(merged) + spread
+
+
+def _rounding(marks: Waves) -> Floats:
+    return (STEP_ROUNDING_MM * BIN * np.nan_to_num(np.abs(marks)) ** 2) ** 2 / 2
+
+
+def bias_variance(marks: Marks, other: Marks) -> Floats:
+    """A sensor rounds a mark alike in every reading, so against a scan that error never averages out."""
+    across = marks.scanned != other.scanned
+    return across[:, None] * (1 / 24 + 2 * _rounding(marks.marks)) if across.any() else np.zeros((1, 1))

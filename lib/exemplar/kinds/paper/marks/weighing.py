@@ -1,125 +1,95 @@
-"""Weigh one sheet against a catalogue: how probable is each lot, and a lot that nobody sampled?"""
+"""Weigh sheets against a catalogue: how well does each lot fit, and how well a fabric that nobody sampled?"""
 
-from __future__ import annotations
-
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from exemplar.kinds.paper.marks import Floats
-from exemplar.kinds.paper.marks.align import Bools, Ints
+from exemplar.kinds.paper.marks.align import Ints
 from exemplar.kinds.paper.marks.catalogue import Catalogue
-from exemplar.kinds.paper.marks.overlay import Overlay, overlay, relative_score
-from exemplar.kinds.paper.marks.search import SHORTLIST
+from exemplar.kinds.paper.marks.lattice import on_lattice
+from exemplar.kinds.paper.marks.overlay import other_surface, overlay, relative_score
 from exemplar.kinds.paper.marks.sheets import Sheets
-from exemplar.learning.calibration import softmax
-from exemplar.records import Model
 
-# Prior weights of unsampled lots, for each sampled one.
-COUSINS = 0.3  # on a similar fabric
-SIBLINGS = 0.03  # on the same lattice, with one mark elsewhere
+
+class Relative(NamedTuple):
+    """A sort of fabric that nobody sampled, against a sampled one. See `relative_score`."""
+
+    weight: float  # its prior, where the sampled one's is 1
+    kept_woven: float  # the chance that it keeps a mark of the lattice
+    kept_other: float
+    moved_bins: float
+    gone: float
+
+
+# Set on simulated mills; benchmarks/paper_robustness.py shows the rates that they give.
+RELATIVES = (
+    Relative(0.1, 0.2, 0.2, 0.7, 0.1),  # nearly the same weave
+    Relative(0.2, 0.3, 0.3, 3.0, 0.35),  # a similar weave
+    Relative(0.03, 0.98, 0.2, 12.0, 0.0),  # the same lattice, with other drainage marks
+    Relative(0.1, 0.2, 0.2, 3.0, 1.0),  # another weave that happens to share some marks
+)
 STRANGERS = 0.1  # unrelated
-KEPT = (0.3, 0.9)  # how often a cousin keeps a rare mark, and one that every lot has
-USUAL = 0.75  # the chance of showing, from which a mark's absence is remarkable
-BESIDE = 4.0  # bins
-FEWEST_MARKS = 3  # of a match, the weave mark included
-EXCLUDED = 0.9  # the probability of an unsampled lot at which the verdict is no match
+MOST_KEPT = 0.9  # how often a relative keeps a mark that every lot has
+NEAREST = 6  # patterns whose relatives are weighed; those of the others would add nothing
+RICH = 8  # marks
+SET_ASIDE = 1000.0
+PAIRS_AT_ONCE = 300_000  # of a sheet's mark and a pattern's
 
 
 @dataclass(frozen=True)
-class Weighing:
-    """The likeliest lots: the best, then those that the references do not tell from it, then the rest."""
+class Weighed:
+    """One sheet against its likeliest patterns, the best first."""
 
-    lots: Ints
-    rows: Ints  # of each lot's best pattern
-    scores: Floats
-    agreeing: Ints  # how many of the sheet's marks each lot has
-    alike: int  # how many lots cannot be told apart, the best included
-    unsampled_score: float
-    telling: int  # of the marks that agree with the best lot, those that most other fabrics lack
-    stray: int  # marks too fine for floc noise that the best lot lacks
-    contradicted: bool  # the sheet and the best lot each have a mark that the other lacks
+    rows: Ints
+    scores: Floats  # log likelihood ratios against an arbitrary fabric
+    agreeing: Ints  # how many of the sheet's marks each pattern has
+    unsampled: float  # the like score of all unsampled fabrics together, with their prior weights
+    telling: int  # of the marks that agree with the best, those that most other fabrics lack
+    stray: int  # clear marks of the sheet that the best lacks
+    turn: float  # radians, of the sheet against the best
 
 
-@dataclass(frozen=True)
-class Limits:
-    """What held-out references showed. Without `trials`, probabilities guide the verdict and are not reported."""
-
-    sharpness: float = 1.0
-    lead: float = 0.9  # the least probability of a match
-    trials: int = 0
-
-    def probabilities(self, weighing: Weighing) -> tuple[Floats, float]:
-        """Of each lot, and of an unsampled one. Lots that cannot be told apart share theirs equally."""
-        unsampled = np.exp(-np.logaddexp(0, np.logaddexp.reduce(weighing.scores) - weighing.unsampled_score))
-        shares = softmax(weighing.scores[None], self.sharpness)[0] * (1 - unsampled)
-        shares[: weighing.alike] = shares[: weighing.alike].mean()
-        return shares, float(unsampled)
-
-    def is_sampled(self, weighing: Weighing) -> bool:
-        """Whether the fit is close enough to take the sheet's fabric for one of the references'."""
-        enough = weighing.telling > 0 and weighing.agreeing[0] >= FEWEST_MARKS
-        return bool(enough and not weighing.contradicted and self.probabilities(weighing)[1] <= 1 - self.lead)
-
-    def is_excluded(self, weighing: Weighing) -> bool:
-        """A sheet that merely lacks marks excludes nothing: it must show marks that the best lot lacks."""
-        if weighing.stray > 1 and not weighing.telling:
-            return True
-        return weighing.stray > 0 and self.probabilities(weighing)[1] >= EXCLUDED
-
-    def stored(self) -> Model:
-        return {"limits": asdict(self)}
-
-    @classmethod
-    def restore(cls, model: Model) -> Limits:
-        return cls(**model.get("limits", {}))
+def weigh(sheets: Sheets, catalogue: Catalogue) -> Iterator[Weighed]:
+    rows = np.array([catalogue.index.likeliest(sheets[[n]], catalogue.noise) for n in range(len(sheets))])
+    step = 1 + PAIRS_AT_ONCE // (rows.shape[1] * sheets.marks.shape[1] * catalogue.patterns.marks.shape[1])
+    for start in range(0, len(sheets), step):
+        yield from weigh_among(sheets[start : start + step], catalogue, rows[start : start + step])
 
 
-def weigh(sheet: Sheets, catalogue: Catalogue, rows: Ints | None = None) -> Weighing:
-    """`sheet` has one row. It meets the patterns in `rows`, by default its shortlist."""
-    if rows is None:
-        rows = catalogue.index.shortlist(sheet, catalogue.noise)
-    return weigh_laid(overlay(sheet, catalogue.patterns[rows], catalogue.noise), catalogue, rows)
+def weigh_among(sheets: Sheets, catalogue: Catalogue, rows: Ints) -> Iterator[Weighed]:
+    """Each sheet meets the patterns in its line of `rows`."""
+    patterns, (count, width) = catalogue.patterns, rows.shape
+    laid = overlay(sheets[np.arange(count).repeat(width)], patterns[rows.ravel()], catalogue.noise)
+    # A pattern seen in another way says next to nothing, so it must not stand for a lot that has a comparable one.
+    aside = other_surface(patterns.light[rows], sheets.light[:, None]) & catalogue.seen_both_ways[patterns.lot[rows]]
+    scores = (laid.score.reshape(rows.shape) - SET_ASIDE * aside).round(9)
+    order = np.argsort(-scores, kind="stable") + width * np.arange(count)[:, None]
+    rows, scores = rows.ravel()[order], scores.ravel()[order]
 
+    agrees = (laid.close[order] & patterns.seen[rows][:, :, None, :]).any(axis=3)
+    families = catalogue.families[patterns.lot[rows]]
+    others = (families != families[:, :1])[..., None]
+    share = ((agrees & others).sum(axis=1) + 0.5) / (others.sum(axis=1) + 1)  # of other fabrics that have each mark
+    telling = (agrees[:, 0] & (share <= 0.5)).sum(axis=1) * (agrees[:, 0].sum(axis=1) > 1)
 
-def weigh_laid(laid: Overlay, catalogue: Catalogue, rows: Ints) -> Weighing:
-    """For a sheet that already lies on the patterns in `rows`."""
-    patterns = catalogue.patterns
-    order = np.argsort(-laid.score.round(9), kind="stable")
-    order = order[np.sort(np.unique(patterns.lot[rows[order]], return_index=True)[1])][:SHORTLIST]
-    laid, rows = laid[order], rows[order]
-
-    agrees = np.asarray((laid.close & patterns.seen[rows, None, :]).any(axis=2))
-    differs = catalogue.differing(int(rows[0]), rows)
-    share = (agrees[differs].sum(axis=0) + 0.5) / (differs.sum() + 1)  # of other fabrics that have each mark
-    telling = agrees[0] & (share <= 0.5) & (agrees[0].sum() > 1)
-    alike = ~differs & _same_marks(agrees, telling)
-    alike[0] = True
-
-    cousins = relative_score(laid, kept=np.clip(share, *KEPT)) + np.log(COUSINS)
-    siblings = relative_score(laid, kept=0.8, moved_bins=12, new=0) + np.log(SIBLINGS)
-    strangers = np.log(STRANGERS * len(catalogue.labels))
-    ranked = np.argsort(~alike, kind="stable")
-    return Weighing(
-        lots=patterns.lot[rows[ranked]],
-        rows=rows[ranked],
-        scores=laid.score[ranked],
-        agreeing=agrees.sum(axis=1)[ranked],
-        alike=int(alike.sum()),
-        unsampled_score=float(np.logaddexp.reduce(np.concatenate([cousins, siblings, [strangers]]))),
-        telling=int(telling.sum()),
-        contradicted=_contradicts(laid[:1]),
-        stray=int((laid.stray[0] > 0.5).sum()),
-    )
-
-
-def _contradicts(laid: Overlay) -> bool:
-    """Whether a usual mark of the pattern is missing, and the sheet has one beside it or one far too fine for floc."""
-    missing = (laid.chance[0] >= USUAL) & ~laid.close[0].any(axis=0)
-    beside = (laid.gaps[0][:, missing] <= BESIDE**2).any(axis=1)
-    return bool(missing.any() and (laid.stray[0] > np.where(beside, 0.3, 0.9)).any())
-
-
-def _same_marks(agrees: Bools, telling: Bools) -> Bools:
-    """Lots that have a telling mark of the sheet, or all that the best lot has."""
-    return (agrees & telling).any(axis=1) | ((agrees >= agrees[0]).all(axis=1) & (agrees[0].sum() > 1))
+    nearest, best = laid[order[:, :NEAREST].ravel()], laid[order[:, 0]]
+    common = (nearest.close * share.repeat(min(NEAREST, width), axis=0)[:, :, None]).max(axis=1)
+    unsampled = np.full(count, np.log(STRANGERS * len(catalogue.labels)))
+    # The fewer the references, the less sure a pattern's marks are, and the more relatives would pass for it.
+    blur = np.log1p(0.5 / patterns.specimens[rows[:, :NEAREST]]).ravel()
+    distinct, place = np.unique(rows[:, :NEAREST].ravel(), return_inverse=True)
+    # In a rich scan, the marks off the lattice are the felt's and the other fabric's, and they come and go.
+    rich = patterns.scanned[distinct] & (catalogue.mark_counts[distinct] >= RICH)
+    woven = (rich[:, None] | on_lattice(patterns.marks[distinct]))[place]
+    for weight, kept_woven, kept_other, moved_bins, gone in RELATIVES:
+        kept = np.maximum(np.where(woven, kept_woven, kept_other), np.minimum(common, MOST_KEPT))
+        related = relative_score(nearest, kept=kept, moved_bins=moved_bins, gone=gone)
+        unsampled = np.logaddexp(
+            unsampled, np.logaddexp.reduce((related + blur).reshape(count, -1), axis=1) + np.log(weight)
+        )
+    summaries = unsampled, telling, best.unexplained.sum(axis=1), best.pose.turn
+    for n, summary in enumerate(zip(*(each.tolist() for each in summaries), strict=True)):
+        yield Weighed(rows[n], scores[n], agrees[n].sum(axis=1), *summary)

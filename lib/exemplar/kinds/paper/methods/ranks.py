@@ -2,20 +2,20 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from exemplar.errors import InputError
-from exemplar.kinds.base import Method
+from exemplar.evidence.checks import Check
+from exemplar.evidence.shortlists.method import Identifier, Scores
+from exemplar.evidence.training import Indices, Training, in_content_order
 from exemplar.kinds.paper.marks import Floats, is_scan
-from exemplar.kinds.paper.marks.catalogue import Catalogue, Learner
-from exemplar.kinds.paper.marks.sheets import to_sheets
-from exemplar.kinds.paper.marks.weighing import Limits, weigh
-from exemplar.kinds.paper.methods.lattice import set_limits, to_finding
-from exemplar.learning.calibration import Calibration, Scores
+from exemplar.kinds.paper.marks.catalogue import Catalogue, learn_catalogue, relearn
+from exemplar.kinds.paper.methods.scoring import MERELY_POOR, MarkScores, pool_sheets, score_sheets
 from exemplar.options import Settings
-from exemplar.records import Finding, Measurement, Model, Progress, References
+from exemplar.records import Measurement, Progress, References, quiet
 
 FEWEST_RANKS = 3
 NEEDS_RANKS = (
@@ -27,11 +27,15 @@ def has_ranks(measurement: Measurement) -> bool:
     return not is_scan(measurement.features) and len(measurement.features["points"]) >= FEWEST_RANKS
 
 
-def ranked_readings(measurements: Sequence[Measurement]) -> list[Measurement]:
-    readings = [each for each in measurements if has_ranks(each)]
-    if len({each.label for each in readings}) < 2:
+def ranked(training: Training) -> Training:
+    readings = training.only(np.flatnonzero([has_ranks(each) for each in training.measurements]))
+    if len(readings.labels) < 2:
         raise InputError("this method needs sensor readings of at least two lots; the lattice method also takes scans")
     return readings
+
+
+def ranked_references(references: References) -> Training:
+    return ranked(Training.of(in_content_order(references.select())))
 
 
 def rank_points(readings: Sequence[Measurement], ranks: int) -> Floats:
@@ -42,49 +46,66 @@ def rank_points(readings: Sequence[Measurement], ranks: int) -> Floats:
     return points
 
 
-class RankMethod(Method):
-    """Its own scores order the lots. The lots' patterns, which dating needs anyway, veto an unsafe verdict."""
+@dataclass(frozen=True)
+class RankModel:
+    learned: Any  # the method's own
+    lots: Indices  # of the catalogue, for each lot that it knows
+    catalogue: Catalogue
+
+
+class RankMethod(Identifier[RankModel]):
+    """Its own scores order the lots. The lots' patterns, which dating needs anyway, say how close each is."""
 
     citation = "Lee et al. 2025, BioResources 20(4), 9208-9225, doi:10.15376/biores.20.4.9208-9225"
+    version = 2
 
     @abstractmethod
-    def learn(self, readings: Sequence[Measurement], settings: Settings, progress: Progress) -> Model:
-        """The method's own model, with its `labels` and its calibration."""
+    def learn(self, training: Training, settings: Settings, progress: Progress, tuned: Any = None) -> Any:
+        """`tuned` is what it learned from all the references, whose tuning it keeps."""
 
     @abstractmethod
-    def score(self, model: Model, readings: Sequence[Measurement], settings: Settings) -> Scores: ...
+    def rank(self, learned: Any, readings: Sequence[Measurement], settings: Settings) -> Floats:
+        """(readings, lots): log likelihoods."""
 
-    def fit(self, references: References, settings: Settings, progress: Progress) -> Model:
-        measurements = references.select()
-        model = self.learn(ranked_readings(measurements), settings, progress)
-        learner = Learner(measurements)
-        catalogue = learner.catalogue()
-        return model | catalogue.stored() | set_limits(learner, catalogue).stored()
+    def fit(self, training: Training, settings: Settings, progress: Progress) -> RankModel:
+        readings = ranked(training)
+        return _model(self.learn(readings, settings, progress), readings, learn_catalogue(training))
 
-    def examine(
-        self, model: Model, questioned: Sequence[Measurement], references: References, settings: Settings
-    ) -> list[Finding | InputError]:
-        catalogue, limits = Catalogue.restore(model), Limits.restore(model)
-        # How far a sheet is from every lot is for the patterns to say: a low score here is often just floc at rank 3.
-        calibration = replace(Calibration.restore(model), far=None)
-        usable = [each for each in questioned if has_ranks(each)]
-        scores = self.score(model, usable, settings) if usable else Scores(np.empty((0, 1)))
-        findings = iter(calibration.findings([each.item for each in usable], model["labels"], scores, word="lot"))
-        return [
-            _checked(next(findings), each, catalogue, limits) if has_ranks(each) else InputError(NEEDS_RANKS, each.item)
-            for each in questioned
-        ]
+    def refit(self, model: RankModel, training: Training, settings: Settings) -> RankModel:
+        readings = ranked(training)
+        return _model(
+            self.learn(readings, settings, quiet, model.learned), readings, relearn(model.catalogue, training)
+        )
+
+    def adapt(self, model: RankModel, item: Measurement) -> Settings:
+        if not has_ranks(item):
+            raise InputError(NEEDS_RANKS)
+        return {}
+
+    def score(self, model: RankModel, questioned: Sequence[Measurement], settings: Settings) -> list[Scores]:
+        ranking = np.full((len(questioned), len(model.catalogue.labels)), -np.inf)
+        if len(usable := np.flatnonzero([has_ranks(each) for each in questioned])):
+            ranking[np.ix_(usable, model.lots)] = self.rank(model.learned, [questioned[n] for n in usable], settings)
+        return [_reranked(*each) for each in zip(score_sheets(model.catalogue, questioned), ranking, strict=True)]
+
+    def pool(self, model: RankModel, readings: Sequence[Measurement], scores: Sequence[Scores]) -> Scores:
+        return pool_sheets(model.catalogue, readings, scores)
+
+    def families(self, model: RankModel) -> Indices:
+        return model.catalogue.families
 
 
-def _checked(finding: Finding, sheet: Measurement, catalogue: Catalogue, limits: Limits) -> Finding:
-    weighing = weigh(to_sheets([sheet.features]), catalogue)
-    by_marks, first = to_finding(sheet, weighing, catalogue.labels, limits), finding.candidates[0].label
-    if by_marks.verdict == "no match":
-        return replace(finding, verdict="no match", reason=by_marks.reason)
-    if first in by_marks.details["indistinguishable"]:
-        details = {"indistinguishable": by_marks.details["indistinguishable"]}
-        return replace(finding, verdict="inconclusive", reason=by_marks.reason, details=details)
-    if finding.verdict == "match" and weighing.agreeing[weighing.lots == catalogue.numbers[first]].sum() < 2:
-        reason = f"The ranks point to {first}, but the sheet shares no telling mark with it, so this may be floc noise."
-        return replace(finding, verdict="inconclusive", reason=reason)
-    return finding
+def catalogue_of(model: Catalogue | RankModel) -> Catalogue:
+    return model.catalogue if isinstance(model, RankModel) else model
+
+
+def _model(learned: Any, readings: Training, catalogue: Catalogue) -> RankModel:
+    return RankModel(learned, np.array([catalogue.numbers[label] for label in readings.labels]), catalogue)
+
+
+def _reranked(by_marks: MarkScores, ranking: Floats) -> MarkScores:
+    if ranking.max() == -np.inf:  # a held-out scan, in a collection that has both
+        return replace(by_marks, ranking=ranking, checks=(Check.declining("no ranks", NEEDS_RANKS),))
+    # Floc at rank 3 often puts a wrong lot first. That is no match, but neither does it exclude the lot that fits.
+    closeness = np.maximum(by_marks.fits, min(by_marks.fits.max(), MERELY_POOR))
+    return replace(by_marks, ranking=ranking, closeness=closeness)

@@ -11,13 +11,12 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from exemplar.errors import InputError
+from exemplar.evidence.rounds import Round, folds
+from exemplar.evidence.training import Indices, Training
 from exemplar.kinds.paper.marks import Floats, to_steps
-from exemplar.kinds.paper.marks.align import Ints
-from exemplar.kinds.paper.methods.ranks import RankMethod, rank_points, ranked_readings
-from exemplar.learning.calibration import Scores, calibrate
-from exemplar.learning.splits import folds, specimen_groups
+from exemplar.kinds.paper.methods.ranks import RankMethod, rank_points, ranked_references
 from exemplar.options import Option, Settings
-from exemplar.records import SEED, Exhibit, Measurement, Model, Progress, References
+from exemplar.records import SEED, Exhibit, Measurement, Progress, References
 
 MOST_LOTS = 100  # trees keep a number for every lot in every leaf
 MOST_READINGS = 5000  # sampled evenly from the lots
@@ -30,27 +29,30 @@ Curve = list[tuple[str, float, float]]  # the setting, the size or complexity, a
 
 
 @dataclass(frozen=True)
-class Training:
+class Columns:
     values: Floats  # steps, then angles modulo 180
-    lots: Ints
-    labels: list[str]
-    folds: list[tuple[Ints, Ints]]  # none where no lot has two specimens
+    lots: Indices
+    folds: list[Round]  # none where no lot has two specimens
+
+
+@dataclass(frozen=True)
+class Trees:
+    estimator: Any
+    tuning: Tuning
 
 
 def columns_of(readings: Sequence[Measurement], ranks: int) -> Floats:
     return np.hstack(to_steps(rank_points(readings, ranks))).round(4)
 
 
-def training_set(readings: Sequence[Measurement], ranks: int) -> Training:
-    labels, lots = np.unique([each.label for each in readings], return_inverse=True)
-    if len(labels) > MOST_LOTS:
-        raise InputError(f"tree models take up to {MOST_LOTS} lots, and there are {len(labels):,}; use lattice")
-    if len(readings) > MOST_READINGS:
-        rng, each = np.random.default_rng(SEED), MOST_READINGS // len(labels)
-        kept = np.concatenate([rng.permutation(np.flatnonzero(lots == lot))[:each] for lot in range(len(labels))])
-        readings, lots = [readings[row] for row in kept], lots[kept]
-    splits = folds(lots, specimen_groups(readings)[0], FOLDS)
-    return Training(columns_of(readings, ranks), lots, labels.tolist(), splits)
+def training_columns(training: Training, ranks: int) -> Columns:
+    count = len(training.labels)
+    if count > MOST_LOTS:
+        raise InputError(f"tree models take up to {MOST_LOTS} lots, and there are {count:,}; use lattice")
+    if len(training.y) > MOST_READINGS:
+        kept = [np.flatnonzero(training.y == lot)[: MOST_READINGS // count] for lot in range(count)]
+        training = training.only(np.concatenate(kept))
+    return Columns(columns_of(training.measurements, ranks), training.y, folds(training.y, training.groups, FOLDS))
 
 
 class TreeMethod(RankMethod):
@@ -59,49 +61,27 @@ class TreeMethod(RankMethod):
     curve_axes: ClassVar[tuple[str, str]]
 
     @abstractmethod
-    def estimator(self, tuning: Tuning, data: Training) -> Any: ...
+    def estimator(self, tuning: Tuning, data: Columns) -> Any: ...
 
     @abstractmethod
-    def tune(self, data: Training, progress: Progress) -> tuple[Tuning, Curve]: ...
+    def tune(self, data: Columns, progress: Progress) -> tuple[Tuning, Curve]: ...
 
-    def learn(self, readings: Sequence[Measurement], settings: Settings, progress: Progress) -> Model:
-        data = training_set(readings, settings["ranks"])
-        tuning = self.tune(data, progress)[0] if data.folds else self.published
-        progress(0.8, "Testing on held-out specimens and lots")
-        held_out = np.full((len(data.lots), len(data.labels)), -np.inf)
-        for train, test in data.folds:
-            held_out[test] = self._held_out(tuning, data, train, test)
-        unknown = np.full(held_out.shape, -np.inf)
-        for fold in range(FOLDS if data.folds and len(data.labels) > FOLDS else 0):
-            out = data.lots % FOLDS == fold
-            unknown[out] = self._held_out(tuning, data, np.flatnonzero(~out), np.flatnonzero(out))
-        calibration = calibrate(
-            Scores(held_out), data.lots, unknown=Scores(unknown) if len(data.labels) > FOLDS else None
-        )
-        fitted = self.estimator(tuning, data).fit(data.values, data.lots)
-        return {"labels": data.labels, "estimator": fitted, "tuning": tuning, **calibration.stored()}
+    def learn(self, training: Training, settings: Settings, progress: Progress, tuned: Trees | None = None) -> Trees:
+        data = training_columns(training, settings["ranks"])
+        tuning = tuned.tuning if tuned else self.tune(data, progress)[0] if data.folds else self.published
+        return Trees(self.estimator(tuning, data).fit(data.values, data.lots), tuning)
 
-    def score(self, model: Model, readings: Sequence[Measurement], settings: Settings) -> Scores:
-        return Scores(_log_probabilities(model["estimator"], columns_of(readings, settings["ranks"])))
+    def rank(self, learned: Trees, readings: Sequence[Measurement], settings: Settings) -> Floats:
+        chances = learned.estimator.predict_proba(columns_of(readings, settings["ranks"]))
+        return np.log(chances.astype(float) + LEAST_PROBABILITY)
 
     def study(self, references: References, settings: Settings, progress: Progress) -> list[Exhibit]:
-        from exemplar.kinds.paper.methods.studies import importance_chart, tuning_chart
+        from exemplar.kinds.paper.exhibits.studies import importance_chart, tuning_chart
 
-        data = training_set(ranked_readings(references.select()), settings["ranks"])
+        data = training_columns(ranked_references(references), settings["ranks"])
         tuning, curve = self.tune(data, progress) if data.folds else (self.published, [])
         importance = importance_chart(self.estimator(tuning, data).fit(data.values, data.lots).feature_importances_)
         return [tuning_chart(curve, self.curve_axes, tuning), importance] if curve else [importance]
-
-    def _held_out(self, tuning: Tuning, data: Training, train: Ints, test: Ints) -> Floats:
-        present, lots = np.unique(data.lots[train], return_inverse=True)
-        fitted = self.estimator(tuning, data).fit(data.values[train], lots)
-        scores = np.full((len(test), len(data.labels)), -np.inf)
-        scores[:, present] = _log_probabilities(fitted, data.values[test])
-        return scores
-
-
-def _log_probabilities(estimator: Any, values: Floats) -> Floats:
-    return np.log(estimator.predict_proba(values).astype(float) + LEAST_PROBABILITY)
 
 
 class Tree(TreeMethod):
@@ -109,16 +89,17 @@ class Tree(TreeMethod):
     published: ClassVar[Tuning] = {"complexity": 0.006}
     curve_axes = ("Complexity parameter", "Cross-validated error")
 
-    def estimator(self, tuning: Tuning, data: Training) -> Any:
+    def estimator(self, tuning: Tuning, data: Columns) -> Any:
         # R's complexity parameter is a share of the root's impurity; scikit-learn's is absolute.
         root = 1 - np.square(np.bincount(data.lots) / len(data.lots)).sum()
         return DecisionTreeClassifier(ccp_alpha=float(tuning["complexity"] * root), random_state=SEED)
 
-    def tune(self, data: Training, progress: Progress) -> tuple[Tuning, Curve]:
+    def tune(self, data: Columns, progress: Progress) -> tuple[Tuning, Curve]:
         curve = []
         for complexity in np.geomspace(0.1, 0.001, 19).round(4).tolist():
+            tree = self.estimator({"complexity": complexity}, data)
             wrong = [
-                self._held_out({"complexity": complexity}, data, train, test).argmax(axis=1) != data.lots[test]
+                tree.fit(data.values[train], data.lots[train]).predict(data.values[test]) != data.lots[test]
                 for train, test in data.folds
             ]
             curve.append(("Decision tree", complexity, float(np.concatenate(wrong).mean())))
@@ -130,17 +111,17 @@ class Forest(TreeMethod):
     published: ClassVar[Tuning] = {"columns": 3, "trees": 39}
     curve_axes = ("Trees", "Out-of-bag error")
 
-    def estimator(self, tuning: Tuning, data: Training) -> Any:
+    def estimator(self, tuning: Tuning, data: Columns) -> Any:
         return RandomForestClassifier(tuning["trees"], max_features=tuning["columns"], random_state=SEED)
 
-    def tune(self, data: Training, progress: Progress) -> tuple[Tuning, Curve]:
+    def tune(self, data: Columns, progress: Progress) -> tuple[Tuning, Curve]:
         errors, width = {}, data.values.shape[1]
         grid = sorted({int(np.sqrt(width)), int(np.log2(width)), width // 3})
         for number, columns in enumerate(grid):
             progress(0.8 * number / len(grid), "Growing forests")
             # With one seed, a smaller forest is the start of a larger one.
             forest = self.estimator({"columns": columns, "trees": MOST_TREES}, data).fit(data.values, data.lots)
-            votes = np.zeros((len(data.lots), len(data.labels)))
+            votes = np.zeros((len(data.lots), (data.lots.max() + 1)))
             for count, (tree, bag) in enumerate(zip(forest.estimators_, forest.estimators_samples_, strict=True), 1):
                 out = np.bincount(bag, minlength=len(votes)) == 0
                 votes += tree.predict_proba(data.values) * out[:, None]
@@ -156,7 +137,7 @@ class Boosted(TreeMethod):
     published: ClassVar[Tuning] = {"depth": 7, "rate": 0.1, "rounds": 100}
     curve_axes = ("Rounds", "Held-out error")
 
-    def estimator(self, tuning: Tuning, data: Training) -> Any:
+    def estimator(self, tuning: Tuning, data: Columns) -> Any:
         from xgboost import XGBClassifier
 
         # Threads only slow such small tables down, and one reading must be enough for a leaf.
@@ -164,12 +145,12 @@ class Boosted(TreeMethod):
             n_estimators=tuning["rounds"],
             max_depth=tuning["depth"],
             learning_rate=tuning["rate"],
-            min_child_weight=1 if len(data.lots) >= 10 * len(data.labels) else 0,
+            min_child_weight=1 if len(data.lots) >= 10 * (data.lots.max() + 1) else 0,
             n_jobs=1,
             random_state=SEED,
         )
 
-    def tune(self, data: Training, progress: Progress) -> tuple[Tuning, Curve]:
+    def tune(self, data: Columns, progress: Progress) -> tuple[Tuning, Curve]:
         train, test = data.folds[0]
         grid, errors = list(product(range(3, 8), (0.001, 0.01, 0.1, 0.3))), {}
         for number, (depth, rate) in enumerate(grid):

@@ -1,21 +1,26 @@
 """The published simple rule: compare only the third strongest mark."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from exemplar.evidence.training import Indices, Training
 from exemplar.kinds.paper.marks import BIN, Floats
-from exemplar.kinds.paper.marks.align import Bools, Ints
 from exemplar.kinds.paper.marks.overlay import kernel
-from exemplar.kinds.paper.methods.ranks import RankMethod, rank_points, ranked_readings
-from exemplar.learning.calibration import Scores, calibrate
-from exemplar.learning.splits import specimen_groups
+from exemplar.kinds.paper.methods.ranks import RankMethod, rank_points, ranked_references
 from exemplar.options import Settings
-from exemplar.records import SEED, Exhibit, Measurement, Model, Progress, References
+from exemplar.records import Exhibit, Measurement, Progress, References
 
 RANK = 3
 VARIANCE = 0.5**2  # bins squared
-MOST_TRIALS = 500
+BY_CHANCE = 1e-4  # the density, a square bin, with which floc or another mark takes that rank
+
+
+@dataclass(frozen=True)
+class ThirdMarks:
+    marks: Floats
+    lots: Indices
 
 
 class Univariate(RankMethod):
@@ -24,32 +29,24 @@ class Univariate(RankMethod):
         "face. It fails where ranks swap."
     )
 
-    def learn(self, readings: Sequence[Measurement], settings: Settings, progress: Progress) -> Model:
-        labels, lots = np.unique([each.label for each in readings], return_inverse=True)
-        marks, groups = _third_marks(readings), specimen_groups(readings)[0]
-        tried = np.random.default_rng(SEED).permutation(len(readings))[:MOST_TRIALS]
-        held_out = np.array([_log_density(marks[row], marks, lots, groups != groups[row]) for row in tried])
-        calibration = calibrate(Scores(held_out), lots[tried])
-        return {"labels": labels.tolist(), "third_marks": marks, "third_lots": lots, **calibration.stored()}
+    def learn(self, training: Training, settings: Settings, progress: Progress, tuned: object = None) -> ThirdMarks:
+        return ThirdMarks(_third_marks(training.measurements), training.y)
 
-    def score(self, model: Model, readings: Sequence[Measurement], settings: Settings) -> Scores:
-        marks, lots = model["third_marks"], model["third_lots"]
-        every = np.ones(len(lots), dtype=bool)
-        return Scores(np.array([_log_density(mark, marks, lots, every) for mark in _third_marks(readings)]))
+    def rank(self, learned: ThirdMarks, readings: Sequence[Measurement], settings: Settings) -> Floats:
+        """How densely each lot's readings lie around each mark."""
+        near = (
+            kernel(np.square(learned.marks - mark).sum(axis=1), np.array(VARIANCE)) for mark in _third_marks(readings)
+        )
+        return np.log(
+            np.array([np.bincount(learned.lots, each) for each in near]) / np.bincount(learned.lots) + BY_CHANCE
+        )
 
     def study(self, references: References, settings: Settings, progress: Progress) -> list[Exhibit]:
         from exemplar.kinds.paper.exhibits.maps import rank_map
 
-        return [rank_map(ranked_readings(references.select()), RANK)]
+        return [rank_map(ranked_references(references).measurements, RANK)]
 
 
 def _third_marks(readings: Sequence[Measurement]) -> Floats:
     """In bins, with both faces folded together."""
     return np.abs(rank_points(readings, RANK)[:, -1]) / BIN
-
-
-def _log_density(mark: Floats, marks: Floats, lots: Ints, counted: Bools) -> Floats:
-    """How densely each lot's counted readings lie around a mark; minus infinity for a lot with none."""
-    near = kernel(np.square(marks - mark).sum(axis=1), np.array(VARIANCE))
-    with np.errstate(divide="ignore"):
-        return np.log(np.bincount(lots, near * counted) / np.maximum(np.bincount(lots, counted), 1))

@@ -1,97 +1,111 @@
 """Doubts for the curator: outliers, readings that do not fit their lot, and lots that split into groups."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from exemplar.kinds.paper.marks import is_scan
-from exemplar.kinds.paper.marks.catalogue import Catalogue, Learner
-from exemplar.kinds.paper.marks.overlay import overlay, relative_score
-from exemplar.kinds.paper.marks.patterns import STRAY_SCORE
-from exemplar.kinds.paper.marks.sheets import to_sheets
-from exemplar.kinds.paper.marks.weighing import Limits, weigh
+from exemplar.evidence.rates import Rates
+from exemplar.evidence.training import Training, in_content_order
+from exemplar.evidence.wording import counted, listed
+from exemplar.kinds.paper.marks.align import Bools, Ints, runs
+from exemplar.kinds.paper.marks.catalogue import Catalogue, learn_catalogue
+from exemplar.kinds.paper.marks.learning import shares, to_readings
+from exemplar.kinds.paper.marks.overlay import relative_score
+from exemplar.kinds.paper.marks.patterns import STRAY_SCORE, best_patterns
+from exemplar.kinds.paper.marks.recurring import Readings
+from exemplar.kinds.paper.methods.lattice import Lattice
+from exemplar.kinds.paper.methods.scoring import score_sheets
 from exemplar.kinds.paper.review.outliers import screen
-from exemplar.kinds.paper.wording import counted, listed
 from exemplar.records import Exhibit, Flag, Measurement, References
 
 MOST_FLAGS = 100  # of each sort
 MOST_ROWS = 1000
 FACE_SHARE = 0.15  # of a lot's readings on the rarer face, for the lot to count as split
+TWIN = (
+    "whose marks really differ, as do the two sides of a twin-wire sheet. Accept to record them as sides. If one group "
+    "belongs to another lot, relabel it."
+)
+MIRROR = (
+    "of which one is merely the mirror image of the other: the same marks, with the sheet face down. Matching allows "
+    "for this. Accept to record the faces."
+)
+
+
+class Placed(NamedTuple):
+    """How each reading lies on its own lot's patterns."""
+
+    row: Ints  # of its best pattern
+    fits: Bools
+    telling: Bools  # it fits with more than one mark
+    mirrored: Bools
 
 
 def review(references: References) -> tuple[list[Flag], list[Exhibit]]:
-    measurements = references.select()
-    if not measurements:
+    training = Training.of(in_content_order(references.select()))
+    if not training.measurements:
         return [], []
-    catalogue = Learner(measurements).catalogue()
+    catalogue = learn_catalogue(training)
+    readings, order = to_readings(training, np.arange(len(training.y)))
+    measurements = [training.measurements[row] for row in order.tolist()]
+    placed = Placed(*map(np.concatenate, zip(*(_place(each, catalogue) for each in shares(readings)), strict=True)))
 
-    def key(each: Measurement) -> tuple[str, bool]:
-        return each.label, is_scan(each.features)
-
-    misfits: list[Measurement] = []
-    twins, mirrors, rows = [], [], []
-    for (label, scanned), group in groupby(sorted(measurements, key=key), key):
-        readings = list(group)
-        sides, twin, strays = _sides(readings, catalogue) if len(readings) > 1 else ({}, False, [])
-        misfits += strays
-        if not sides:
-            continue
-        counts = listed([str(count) for count in np.unique(list(sides.values()), return_counts=True)[1]])
-        unrecorded = {each.id: {"side": sides[each.id]} for each in readings if each.id in sides}
-        recorded = any(each.columns.get("side") for each in readings)
-        rows.append((label, "Scans" if scanned else "Sensor", counts, "Marks differ" if twin else "Mirror", recorded))
-        if twin and not recorded:
-            reason = (
-                f"{label} splits into groups of {counts} readings whose marks really differ, as do the two sides of a "
-                "twin-wire sheet. Accept to record them as sides. If one group belongs to another lot, relabel it."
-            )
-            twins.append(Flag(reason, tuple(sides), edits=unrecorded))
-        elif not recorded:
-            reason = (
-                f"{label} splits into groups of {counts} readings, but one is merely the mirror image of the other: "
-                "the same marks, with the sheet face down. Matching allows for this. Accept to record the faces."
-            )
-            mirrors.append(Flag(reason, tuple(sides), edits=unrecorded))
-
-    flags = [_misfit_flag(each, catalogue) for each in misfits[:MOST_FLAGS]]
+    _, sizes, group = runs(readings.group)
+    misfits = [measurements[row] for row in np.flatnonzero(~placed.fits & (sizes[group] > 1))[:MOST_FLAGS]]
+    flags = list(_misfit_flags(misfits, catalogue))
+    twins, mirrors, table = _splits(measurements, readings, placed)
     outliers, exhibits = screen(measurements)
     flagged = {flag.ids for flag in flags}
-    flags += [*twins[:MOST_FLAGS], *(flag for flag in outliers if flag.ids not in flagged), *mirrors[:MOST_FLAGS]]
-    if rows:
-        rows.sort(key=lambda row: row[3] == "Mirror")
-        names = ["Lot", "Measured by", "Readings in each group", "The groups", "Sides recorded"]
-        caption = f"Splits in {counted(len(rows), 'lot')}. Marks that differ suggest twin wires; a mirror is harmless."
-        exhibits.append(Exhibit("Lots that split", pl.DataFrame(rows[:MOST_ROWS], names, orient="row"), caption))
-    return flags, exhibits
+    return [*flags, *twins, *(flag for flag in outliers if flag.ids not in flagged), *mirrors], [*exhibits, *table]
 
 
-def _sides(readings: Sequence[Measurement], catalogue: Catalogue) -> tuple[dict[int, str], bool, list[Measurement]]:
-    """Each reading's side by id, if the lot splits; whether the sides' marks differ; and readings that fit none."""
-    sheets, patterns = to_sheets([each.features for each in readings]), catalogue.patterns
-    rows = np.flatnonzero(
-        (patterns.lot == catalogue.numbers[readings[0].label]) & (patterns.scanned == sheets.scanned[0])
-    )
-    overlays = [overlay(sheets, patterns[[row]], catalogue.noise) for row in rows]
-    best = np.argmax([laid.score for laid in overlays], axis=0), np.arange(len(readings))
-    fits = np.array([laid.score - np.maximum(relative_score(laid), 0) for laid in overlays])[best] > -STRAY_SCORE
-    telling = np.array([laid.close.any(axis=2).sum(axis=1) for laid in overlays])[best] > 1
-    strays = [each for each, fit in zip(readings, fits, strict=True) if not fit]
-    placed, twin = np.flatnonzero(fits & telling).tolist(), len(rows) > 1
-    if twin:
-        return {readings[row].id: chr(ord("A") + best[0][row]) for row in placed}, True, strays
-    mirrored = overlays[0].mirrored[placed]
-    rarer = min(mirrored.sum(), (~mirrored).sum())
-    if sheets.scanned[0] or rarer < max(2, FACE_SHARE * len(placed)):
-        return {}, False, strays
-    faces = np.where(mirrored == mirrored[0], "A", "A, face down").tolist()
-    return {readings[row].id: face for row, face in zip(placed, faces, strict=True)}, False, strays
+def _place(readings: Readings, catalogue: Catalogue) -> Placed:
+    row, laid = best_patterns(readings, catalogue.patterns, catalogue.noise)
+    fits = laid.score > np.maximum(relative_score(laid), 0) - STRAY_SCORE
+    return Placed(row, fits, fits & (laid.close.any(axis=2).sum(axis=1) > 1), laid.pose.mirrored ^ readings.flipped)
 
 
-def _misfit_flag(reading: Measurement, catalogue: Catalogue) -> Flag:
-    weighing = weigh(to_sheets([reading.features]), catalogue)
-    other = catalogue.labels[weighing.lots[0]]
-    instead = f" It fits {other} instead." if other != reading.label and Limits().is_sampled(weighing) else ""
-    reason = f"{reading.item} does not have the marks of its lot, {reading.label}.{instead} Relabel, retire or keep it."
-    return Flag(reason, (reading.id,), retire=True)
+def _splits(
+    measurements: Sequence[Measurement], readings: Readings, placed: Placed
+) -> tuple[list[Flag], list[Flag], list[Exhibit]]:
+    """Flags for lots with two patterns and for lots read on both faces, and a table of both."""
+    starts, sizes, group = runs(readings.group)
+    first = np.minimum.reduceat(placed.row, starts)
+    twin = np.maximum.reduceat(placed.row, starts) > first
+    total, down = (np.bincount(group, each) for each in (placed.telling, placed.telling & placed.mirrored))
+    faces = ~readings.scanned[starts] & (np.minimum(down, total - down) >= np.maximum(2, FACE_SHARE * total))
+    recorded = np.maximum.reduceat(readings.side, starts) > 0
+    split = np.concatenate([np.flatnonzero(twin), np.flatnonzero(faces & ~twin)])
+
+    twins: list[Flag] = []
+    mirrors: list[Flag] = []
+    table = []
+    for n in split[np.argsort(recorded[split], kind="stable")][:MOST_ROWS].tolist():
+        rows = starts[n] + np.flatnonzero(placed.telling[starts[n] : starts[n] + sizes[n]])
+        if twin[n]:
+            sides = [chr(ord("A") + each) for each in placed.row[rows] - first[n]]
+        else:
+            sides = np.where(placed.mirrored[rows] == placed.mirrored[rows[0]], "A", "A, face down").tolist()
+        label, counts = measurements[starts[n]].label, listed([str(sides.count(each)) for each in sorted(set(sides))])
+        how = "Scans" if readings.scanned[starts[n]] else "Sensor"
+        table.append((label, how, counts, "Marks differ" if twin[n] else "Mirror", bool(recorded[n])))
+        if not recorded[n] and len(flags := twins if twin[n] else mirrors) < MOST_FLAGS:
+            edits = {measurements[row].id: {"side": side} for row, side in zip(rows, sides, strict=True)}
+            reason = f"{label} splits into groups of {counts} readings {TWIN if twin[n] else MIRROR}"
+            flags.append(Flag(reason, tuple(sorted(edits)), edits=edits))
+    names = ["Lot", "Measured by", "Readings in each group", "The groups", "Sides recorded"]
+    caption = f"Splits in {counted(len(split), 'lot')}. Marks that differ suggest twin wires; a mirror is harmless."
+    frame = pl.DataFrame(sorted(table, key=lambda row: (row[3], row[0])), names, orient="row")
+    return twins, mirrors, [Exhibit("Lots that split", frame, caption)] if table else []
+
+
+def _misfit_flags(misfits: Sequence[Measurement], catalogue: Catalogue) -> Iterator[Flag]:
+    near = Lattice().prior(Rates.of({}), len(catalogue.labels)).near
+    for reading, scores in zip(misfits, score_sheets(catalogue, misfits), strict=True):
+        said, other = (
+            f"{reading.item} does not have the marks of its lot, {reading.label}.",
+            catalogue.labels[scores.best],
+        )
+        instead = f" It fits {other} instead." if other != reading.label and scores.fit > near else ""
+        yield Flag(f"{said}{instead} Relabel, retire or keep it.", (reading.id,), retire=True)

@@ -8,12 +8,12 @@ from sklearn.decomposition import PCA
 from sklearn.neighbors import KDTree
 from sklearn.preprocessing import StandardScaler
 
+from exemplar.evidence.wording import counted
 from exemplar.kinds.charts import QUESTIONED, REFERENCE
 from exemplar.kinds.paper.exhibits.maps import lot_style
 from exemplar.kinds.paper.marks import Floats, to_steps
 from exemplar.kinds.paper.marks.align import Bools
 from exemplar.kinds.paper.methods.ranks import has_ranks, rank_points
-from exemplar.kinds.paper.wording import counted
 from exemplar.records import SEED, Exhibit, Flag, Measurement
 
 RANKS, COMPONENTS, EPS, LEAST_POINTS = 10, 7, 5.0, 7
