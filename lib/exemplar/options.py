@@ -31,6 +31,7 @@ class Option:
     many: bool = False  # the value is a list
     validated: bool = False  # an option of a kind that changes its error rates, as a claimed date does not
     kept: bool = False  # a unit that, once a curator states it, stays with the collection
+    past: bool = False  # a date that may not be after today
 
     def convert(self, value: Any) -> Any:
         """The value in this option's type; the default where it is empty."""
@@ -52,6 +53,8 @@ class Option:
             if str(typed).casefold() not in spelled:
                 raise InputError(f"{self.label} must be one of {', '.join(map(str, self.choices))}, not '{value}'")
             return spelled[str(typed).casefold()]
+        if self.past and typed > datetime.date.today().isoformat():
+            raise InputError(f"{self.label} must not be in the future, as {typed} is")
         if self.minimum is not None and typed < self.minimum:
             raise InputError(f"{self.label} must be at least {self.minimum:g}, not {value}")
         if self.maximum is not None and typed > self.maximum:

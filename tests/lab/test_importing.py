@@ -4,10 +4,14 @@ import subprocess
 import sys
 import threading
 
+import numpy as np
 import pytest
 
 import exemplar
 from exemplar.errors import ExemplarError, InputError, UnstatedError
+from exemplar.lab.library.importing import arrivals
+from exemplar.lab.references import StoredReferences
+from exemplar.store import bulk, features
 
 
 def state(lab):
@@ -56,6 +60,80 @@ def test_labels_that_differ_in_case_are_asked_about(lots, write):
         exemplar.add(lots, "lots", table)
     exemplar.add(lots, "lots", table, columns={"label_case": "same"})
     assert lots.collection("lots").sources == 3
+
+
+def test_a_table_may_only_add_details_of_sources(lab, write):
+    exemplar.add(lab, "x", write("a.csv", "label,step_1,angle_1\nA,1.5,130\nB,1.7,126\n"), kind="paper")
+    details = write("b.csv", "Lot;Production date\nA;19/09/2020\n")
+    assert exemplar.preview_import(lab, "x", details).changes
+    done = exemplar.add(lab, "x", details)
+    assert (done.added, done.described, done.notes) == (0, 1, ("Details added to an existing lot: 1 (A).",))
+    assert StoredReferences(lab, lab.collection("x")).sources["A"].columns == {"date": "2020-09-19"}
+    assert not exemplar.preview_import(lab, "x", details).changes
+    for row, cause in (
+        ("C,2020-01-01", "no lot 'C'"),
+        ("A,2021-01-01", "already has the date"),
+        ("b,2020-01-01", "letter case"),
+    ):
+        with pytest.raises(InputError, match=f"row 2: .*{cause}"):
+            exemplar.add(lab, "x", write("c.csv", f"label,date\n{row}\n"))
+
+
+def test_the_collection_remembers_an_encoding(lab, write):
+    def table(label):
+        return write(f"{ord(label[0])}.csv", f"label,step_1,angle_1\n{label},1.5,{ord(label[0])}\n".encode("cp949"))
+
+    with pytest.raises(UnstatedError) as asked:
+        exemplar.add(lab, "x", table("A급"), kind="paper")
+    exemplar.add(
+        lab,
+        "x",
+        table("A급"),
+        kind="paper",
+        columns={"encoding": next(each for each in asked.value.choices if "A급" in each)},
+    )
+    exemplar.add(lab, "x", table("B급"))
+    assert [each.columns for each in StoredReferences(lab, lab.collection("x")).select()] == [
+        {"label": "A급"},
+        {"label": "B급"},
+    ]
+
+
+def test_values_that_cannot_be_the_remembered_quantity_are_asked_about(lab, write):
+    def table(name, *values):
+        return write(name, "label,400,410,420,430,440\nA," + ",".join(map(str, values)))
+
+    units = {"x_unit": "nm", "quantity": "absorbance"}
+    exemplar.add(lab, "x", table("a.csv", 0.1, 0.2, 0.4, 0.2, 0.1), kind="spectrum", columns=units)
+    assert "quantity absorbance" in exemplar.add(lab, "x", table("b.csv", 0.1, 0.3, 0.4, 0.2, 0.1)).notes[0]
+    with pytest.raises(UnstatedError, match="unlike the collection's absorbance") as asked:
+        exemplar.add(lab, "x", table("c.csv", 79, 63, 40, 63, 79))
+    assert asked.value.column == "quantity"
+
+
+def test_a_long_import_stores_what_a_short_one_does(lab, write, monkeypatch):
+    """With copies, repeats and a respelled label across batches, and a bad last row."""
+    rng = np.random.default_rng(0)
+    rows = [f"{'Aa'[n % 2]},s{n},{rng.integers(10, 25) / 10},{rng.integers(3) * 40},2.5,{n % 2}\n" for n in range(60)]
+    text = "label,specimen,step_1,angle_1,step_2,angle_2\n" + "".join(rows + rows[:5])
+
+    def stored(name):
+        done = exemplar.add(lab, name, write("t.csv", text), kind="paper", columns={"label_case": "same"})
+        found = StoredReferences(lab, collection := lab.collection(name)).select()
+        with lab.database.connect() as connection:
+            indexed = "SELECT measurement, label, rank, x, y FROM points WHERE collection = ? ORDER BY ALL"
+            points = connection.execute(indexed, [collection.id]).fetchall()
+        assert points == [(e.id, "A", n + 1, *xy) for e in found for n, xy in enumerate(e.features["points"].tolist())]
+        return done.added, done.duplicates, done.notes, [(each.id, each.columns) for each in found], points
+
+    for module, name in ((arrivals, "BATCH"), (bulk, "CHUNK_BYTES"), (bulk, "FRUGAL_FROM"), (features, "BAND_POINTS")):
+        monkeypatch.setattr(module, name, 7)
+    long, before = stored("long"), state(lab)
+    with pytest.raises(InputError, match="row 67"):
+        exemplar.add(lab, "bad", write("u.csv", text + "A,z,torn,1,1,1"), kind="paper")
+    assert state(lab) == before and before[1] == []
+    monkeypatch.undo()
+    assert long == stored("short") and long[:2] == (60, 5)
 
 
 def test_a_kill_in_mid_transaction_leaves_the_collection_as_it_was(lots, write):

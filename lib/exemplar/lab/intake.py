@@ -17,7 +17,7 @@ from exemplar.readers.archives import unpack
 from exemplar.readers.encodings import ENCODING, USUAL_ENCODING
 from exemplar.readers.folders import LITTER, FileFinder, Place, folder_columns, unwrapped, walk
 from exemplar.readers.names import shown_name, tidy
-from exemplar.readers.tables import TABLE_ENDINGS, Table, column_name, has_heading, read_table
+from exemplar.readers.tables import TABLE_ENDINGS, Table, column_name, find_table, has_heading, read_table
 from exemplar.records import File, Measurement
 from exemplar.store.files import writing
 
@@ -51,13 +51,18 @@ class Intake:
         paths: Paths,
         stated: Mapping[str, object],
         kept: Mapping[str, object] | None = None,
+        *,
+        with_details: bool = False,
     ) -> None:
         self.kind, self.scratch = kind, Scratch(lab)
         self.tables: list[File] = []
+        self.details: list[Item] = []  # with `with_details`: the rows of tables that only describe sources
+        self._described = {"label", *(each.name for each in kind.source_columns)} if with_details else set()
         self._closed = lab.user.signed_in
         self._rereader = Rereader(kind)
         self._used: dict[Path, File] = {}
         self._file_columns = [option.name for option in kind.columns if option.type == "file"]
+        self._dates = [each.name for each in (*kind.source_columns, *kind.options) if each.type == "date"]
         self._marks = {
             folder: {each.name: "yes" if answer else "no"}
             for each in kind.yes_no_columns
@@ -134,17 +139,26 @@ class Intake:
     def _file(self, path: Path, place: Place, columns: Mapping[str, str]) -> Iterator[Item]:
         files = self._gather(path, place)
         own = self._own.get(files["file"].name, {}) or self._own.get(place.prefix.rstrip("/"), {})
-        given = Measurement(files["file"].name, files | self._attached, {**columns, **self.stated, **own})
+        stated = {**self.stated, **columns} if self._override == "no" else {**columns, **self.stated}  # by its folders
+        given = Measurement(files["file"].name, files | self._attached, {**stated, **own})
         if path.suffix.casefold() in TABLE_ENDINGS:
             self.tables.append(given.file)
         if path.suffix.casefold() == ".zip":
             yield from self._folder(self._unpacked(given.file, place), columns)
         elif _lists_files(given.file):
             yield from self._listed(given, place)
-        elif path.suffix.casefold() in TABLE_ENDINGS:
-            yield from self.kind.read(given)
-        else:
+        elif path.suffix.casefold() not in TABLE_ENDINGS:
             yield from self._parts(given)
+        elif details := self._details(given):
+            self.details += details.rows(given, dates=self._dates)
+        else:
+            yield from self.kind.read(given)
+
+    def _details(self, given: Measurement) -> Table | None:
+        """The table, if it has labels and their sources' columns, and nothing else."""
+        if len(self._described) < 2:
+            return None
+        return find_table(given.file, self.stated, is_header=lambda names: {"label"} < set(names) <= self._described)
 
     def _unpacked(self, file: File, place: Place) -> Place:
         if place.prefix:
@@ -172,7 +186,7 @@ class Intake:
                 return {each.part: each for each in self.kind.read(given) if isinstance(each, Measurement)}
             return {}
 
-        for index, row in enumerate(self._tidied(table).rows(given)):
+        for index, row in enumerate(self._tidied(table).rows(given, dates=self._dates)):
             if isinstance(row, InputError):
                 yield row
                 continue

@@ -77,24 +77,25 @@ def blame(measurement: Measurement, cause: str) -> InputError:
 
 def reading_columns(kind: Kind, measurement: Measurement) -> list[tuple[str, str]]:
     """Those that change how it is read. One that states its default changes nothing."""
-    return [
-        (each.name, text)
-        for each in kind.columns
-        if (text := measurement.columns.get(each.name)) is not None
-        and (each.default is None or text != spelled(each, str(each.default)))
-    ]
+    columns = measurement.columns
+    return [(name, columns[name]) for name, default in _defaults(type(kind)) if columns.get(name, default) != default]
+
+
+@cache
+def _defaults(kind: type[Kind]) -> list[tuple[str, str | None]]:
+    return [(each.name, None if each.default is None else spelled(each, str(each.default))) for each in kind.columns]
 
 
 def content_of(kind: Kind, measurement: Measurement) -> str:
     """A hash that copies of one reading share. A table row is its values, in whatever file they came."""
-    digest = hashlib.sha256(repr(reading_columns(kind, measurement)).encode())
-    if measurement.features:
-        for name, array in sorted(measurement.features.items()):
-            digest.update(name.encode() + np.asarray(array, np.float32).tobytes())
+    text = repr(reading_columns(kind, measurement)).encode()
+    if features := measurement.features:
+        for name in sorted(features):
+            text += name.encode() + features[name].astype(np.float32).tobytes()
     else:
         hashes = sorted((role, file.sha256) for role, file in measurement.files.items())
-        digest.update(repr((hashes, measurement.part)).encode())
-    return digest.hexdigest()[:32]
+        text += repr((hashes, measurement.part)).encode()
+    return hashlib.sha256(text).hexdigest()[:32]
 
 
 class Rereader:

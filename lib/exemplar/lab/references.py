@@ -67,7 +67,7 @@ class StoredReferences:
         with self._lab.database.connect() as connection:
             stored = features.fetch(connection, extractor.key, wanted)
         with in_bulk():
-            found = {content: features.unpack(packed) for content, packed in stored}
+            found = features.unpack(stored)
         missing = [each for content, each in wanted.items() if content not in found]
         for file in {file for each in missing for file in each.files.values()}:
             self._lab.originals.require_sound(file)
@@ -98,8 +98,10 @@ class StoredReferences:
 
 def reindex(lab: Lab, collection: Collection) -> None:
     """Rebuild the look-up index, as is needed once the kind measures in a new way."""
-    found = features.point_rows({each.content: each.features for each in StoredReferences(lab, collection).select()})
+    scratch = Scratch(lab)
+    staging = features.Staging(scratch.path, load_kind(collection.kind).extractor.key)
+    staging.add({each.content: each.features for each in StoredReferences(lab, collection).select()})
     with lab.database.transaction() as connection:
         if collections.find(connection, collection.name) == collection:
-            points.index(connection, collection, found, since=0)
-            points.mark_indexed(connection, collection, load_kind(collection.kind).extractor.key)
+            points.index(connection, collection, staging, since=0)
+            points.mark_indexed(connection, collection, staging.extractor)

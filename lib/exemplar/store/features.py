@@ -1,24 +1,73 @@
 """Features, stored by extractor and content, so that no reading is described twice."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 import safetensors.numpy
+from numpy.typing import NDArray
 
 from exemplar.records import Features
+from exemplar.store import bulk
 from exemplar.store.database import Connection, given
+from exemplar.store.files import writing
 
-POINTS = {"content": pl.String, "rank": pl.Int32, "x": pl.Float64, "y": pl.Float64}
+# A staged point. `reading` counts the readings in the order of their staging.
+POINT = np.dtype([("reading", "u4"), ("rank", "i4"), ("x", "f8"), ("y", "f8")])
+BAND_POINTS = 100_000  # in memory at once
+STRIPS = 64  # points are written in strips of x, each sorted by y
+
+Layout = tuple[tuple[str, np.dtype[Any], tuple[int, ...]], ...]  # the name, type and shape of each array
 
 
-def pack(features: Features) -> bytes:
-    return safetensors.numpy.save({name: np.asarray(array, order="C") for name, array in features.items()})
+def pack(readings: Sequence[Features]) -> list[bytes]:
+    """Each as safetensors. The readings of a table share one header, which is made once."""
+    packed = []
+    for features in readings:
+        header, order = _header(tuple([(name, array.dtype, array.shape) for name, array in features.items()]))
+        packed.append(b"".join([header, *[features[name].tobytes() for name in order]]))
+    return packed
 
 
-def unpack(packed: bytes) -> Features:
-    return safetensors.numpy.load(packed)
+@lru_cache(maxsize=64)
+def _header(layout: Layout) -> tuple[bytes, list[str]]:
+    """What safetensors writes before such arrays, and the order in which it writes them."""
+    packed = safetensors.numpy.save({name: np.zeros(shape, dtype) for name, dtype, shape in layout})
+    header = packed[: _header_size(packed)]
+    return header, _stored_order(header)
+
+
+def _header_size(packed: bytes) -> int:
+    return 8 + int.from_bytes(packed[:8], "little")
+
+
+def _stored_order(header: bytes) -> list[str]:
+    entries = json.loads(header[8:])
+    return sorted(entries, key=lambda name: entries[name]["data_offsets"])
+
+
+def unpack(stored: Sequence[tuple[str, bytes]]) -> dict[str, Features]:
+    """By content. Readings with one header are decoded together, and get views of one array."""
+    groups: dict[bytes, dict[str, bytes]] = {}
+    for content, packed in stored:
+        groups.setdefault(packed[: _header_size(packed)], {})[content] = packed
+    found: dict[str, Features] = {}
+    for header, group in groups.items():
+        model = safetensors.numpy.load(next(iter(group.values())))
+        if len(group) == 1 or not all(each.size and each.ndim for each in model.values()):
+            found |= {content: safetensors.numpy.load(packed) for content, packed in group.items()}
+            continue
+        names = _stored_order(header)
+        fields = [("", f"V{len(header)}"), *((name, model[name].dtype, model[name].shape) for name in names)]
+        records = np.frombuffer(b"".join(group.values()), fields)
+        arrays = zip(*(np.array(records[name]) for name in names), strict=True)
+        found |= zip(group, (dict(zip(names, each, strict=True)) for each in arrays), strict=True)
+    return found
 
 
 class Staging:
@@ -26,41 +75,87 @@ class Staging:
 
     def __init__(self, folder: Path, extractor: str) -> None:
         self.folder, self.extractor = folder, extractor
-        self._files: list[Path] = []
-        self._points = [pl.DataFrame(schema=POINTS)]
+        self._features: list[Path] = []
+        self._points: list[Path] = []
+        self._readings = 0
+        self.largest = 0  # bytes, of one reading
 
     def add(self, features: Mapping[str, Features]) -> None:
         """Take the features of some readings, by content."""
-        if features:
-            self._files.append(self.folder / f"features-{len(self._files)}.arrow")
-            frame = pl.DataFrame({"content": list(features), "arrays": [pack(each) for each in features.values()]})
-            self._files[-1].write_bytes(frame.write_ipc(None).getbuffer())
-            self._points.append(point_rows(features))
-
-    @property
-    def points(self) -> pl.DataFrame:
-        return pl.concat(self._points)
+        if not features:
+            return
+        arrays = pl.Series(pack(list(features.values())), dtype=pl.Binary)
+        self.largest = max(self.largest, int(arrays.bin.size().to_numpy().max()))
+        frame = pl.DataFrame({"content": list(features), "arrays": arrays}).with_row_index("reading", self._readings)
+        self._features.append(path := self.folder / f"features-{len(self._features)}.arrow")
+        with writing(path):
+            path.write_bytes(frame.write_ipc(None).getbuffer())
+            path.with_suffix(".contents").write_bytes(frame.drop("arrays").write_ipc(None).getbuffer())
+            if len(points := _points_by_x(list(features.values()), self._readings)):
+                self._points.append(path.with_suffix(".points"))
+                self._points[-1].write_bytes(points.tobytes())
+        self._readings += len(features)
 
     def commit(self, connection: Connection) -> None:
-        for path in self._files:
-            with given(connection, pl.read_ipc(path.read_bytes())):
-                connection.execute(
-                    """INSERT INTO features SELECT $1, content, arrays FROM given
-                    WHERE content NOT IN (
-                        SELECT content FROM features SEMI JOIN given USING (content) WHERE extractor = $1)""",
-                    [self.extractor],
-                )
+        """Store those that are not stored yet."""
+        hashes, stored = [np.empty(0, "u8")], []
+        for contents in self.contents():
+            hashes.append(contents["content"].hash().to_numpy())
+            with given(connection, contents):
+                known = "SELECT reading FROM given SEMI JOIN (FROM features WHERE extractor = ?) USING (content)"
+                stored.append(connection.execute(known, [self.extractor]).fetchnumpy()["reading"])
+        # Were two contents to share a hash, the second one's features would merely be computed again when needed.
+        wanted = pl.Series(np.concatenate(hashes)).is_first_distinct().to_numpy(writable=True)
+        for readings in stored:
+            wanted[readings] = False
+        fresh = (chunk.filter(wanted[chunk["reading"].to_numpy()]) for chunk in bulk.chunks(self._features))
+        bulk.insert(connection, "INSERT INTO features SELECT ?, content, arrays FROM given", [self.extractor], fresh)
+
+    def contents(self) -> Iterator[pl.DataFrame]:
+        """The `reading` and `content` of those staged."""
+        return bulk.chunks([path.with_suffix(".contents") for path in self._features])
+
+    @property
+    def has_points(self) -> bool:
+        return bool(self._points)
+
+    def point_bands(self, owners: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """The points in the order of the index, a few strips at a time, joined to `owners` by its column `reading`."""
+        owners = owners.sort("reading")
+        counts = np.bincount(owners["reading"].to_numpy(), minlength=self._readings)
+        firsts = np.cumsum(counts) - counts
+        ends = np.array([_mapped(path)["x"][[0, -1]] for path in self._points])
+        edges = np.linspace(ends.min(), ends.max(), STRIPS + 1)
+        edges[-1] = np.inf
+        starts = np.array([np.searchsorted(_mapped(path)["x"], edges) for path in self._points])
+        bands = starts.sum(axis=0) // BAND_POINTS
+        for low, high in pairwise([0, *np.flatnonzero(np.diff(bands[:-1])) + 1, STRIPS]):
+            spans = zip(self._points, starts[:, low], starts[:, high], strict=True)
+            points = np.concatenate(
+                [np.fromfile(path, POINT, b - a, offset=a * POINT.itemsize) for path, a, b in spans]
+            )
+            y, strip = points["y"], np.searchsorted(edges[low:high], points["x"], "right")
+            order = np.argsort(strip + np.arctan(y) / 4)  # by strip, then by y, in one quick sort
+            points = points.take(order)
+            copies, first = counts[points["reading"]], firsts[points["reading"]]
+            point = np.repeat(np.arange(len(points)), copies)
+            owner = np.arange(len(point)) + (first + copies - np.cumsum(copies))[point]
+            yield owners[owner].with_columns(pl.Series(name, points[name][point]) for name in ("rank", "x", "y"))
 
 
-def point_rows(features: Mapping[str, Features]) -> pl.DataFrame:
-    sets = {content: each["points"] for content, each in features.items() if "points" in each}
-    if not sets:
-        return pl.DataFrame(schema=POINTS)
-    counts = np.array([len(points) for points in sets.values()])
-    owner = np.repeat(np.arange(len(sets)), counts)
-    x, y = np.concatenate(list(sets.values())).T
-    rank = np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner] + 1
-    return pl.DataFrame({"content": pl.Series(list(sets)).gather(owner), "rank": rank, "x": x, "y": y}, POINTS)
+def _mapped(path: Path) -> NDArray[np.void]:
+    return np.memmap(path, POINT, "r")
+
+
+def _points_by_x(features: Sequence[Features], first: int) -> NDArray[np.void]:
+    sets = {index: each["points"] for index, each in enumerate(features, first) if "points" in each}
+    counts = np.array([len(each) for each in sets.values()], int)
+    points = np.empty(counts.sum(), POINT)
+    if len(points):
+        points["reading"] = np.repeat(list(sets), counts)
+        points["rank"] = np.arange(len(points)) - np.repeat(np.cumsum(counts) - counts, counts) + 1
+        points["x"], points["y"] = np.concatenate(list(sets.values())).T
+    return points.take(np.argsort(points["x"]))
 
 
 def fetch(connection: Connection, extractor: str, contents: Iterable[str]) -> list[tuple[str, bytes]]:

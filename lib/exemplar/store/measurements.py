@@ -1,7 +1,7 @@
 """The references of a collection. A change ends a row and writes its successor."""
 
 import json
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from exemplar.records import File, Measurement, Source
@@ -49,15 +49,19 @@ def page(
 
 def decode(rows: Iterable[Row], originals: Originals, sources: Mapping[str, Source] | None = None) -> list[Measurement]:
     """Measurements without their features; with their sources' columns, if those are given."""
+    import msgspec
+
     shared: dict[str, Mapping[str, File]] = {}  # a table's rows all cite one file
+    loads = msgspec.json.Decoder().decode
     return [
         Measurement(
             item,
-            shared.get(files) or shared.setdefault(files, originals.files(json.loads(files))),
-            {**sources[label].columns, **json.loads(columns)} if sources else json.loads(columns),
-            part=part,
-            id=id,
-            content=content,
+            shared.get(files) or shared.setdefault(files, originals.files(loads(files))),
+            {**sources[label].columns, **loads(columns)} if sources else loads(columns),
+            {},
+            part,
+            id,
+            content,
         )
         for id, label, item, part, content, files, columns in rows
     ]
@@ -65,6 +69,7 @@ def decode(rows: Iterable[Row], originals: Originals, sources: Mapping[str, Sour
 
 def encode(measurements: Sequence[Measurement], *, without: Container[str] = ()) -> "pl.DataFrame":
     """Rows to store, `without` the columns that are kept with their sources."""
+    import msgspec
     import polars as pl
 
     cited = {id(each.files): each.files for each in measurements}
@@ -79,20 +84,26 @@ def encode(measurements: Sequence[Measurement], *, without: Container[str] = ())
             pl.Series("part", [each.part for each in measurements], pl.Int32),
             pl.Series("content", [each.content for each in measurements], pl.String),
             pl.Series("files", [files[id(each.files)] for each in measurements], pl.String),
-            pl.Series("columns", [to_json(each) for each in columns], pl.String),
+            pl.Series("columns", list(map(msgspec.json.encode, columns)), pl.Binary).cast(pl.String),
         ]
     )
 
 
-def insert(connection: Connection, made: Collection, rows: "pl.DataFrame") -> None:
+def insert(connection: Connection, made: Collection, chunks: Iterable["pl.DataFrame"]) -> None:
     """Store new references. Ids count from 1 in each collection, in the order given."""
-    with given(connection, rows.drop("id").with_row_index("id", offset=1)):
-        connection.execute(
-            """INSERT INTO measurements SELECT $1, $2, NULL,
-                id + (SELECT coalesce(max(id), 0) FROM measurements WHERE collection = $1), false, * EXCLUDE (id)
-            FROM given ORDER BY id""",
-            [made.id, made.revision],
-        )
+    from exemplar.store import bulk
+
+    last = connection.execute(
+        "SELECT coalesce(max(id), 0) FROM measurements WHERE collection = ?", [made.id]
+    ).fetchall()[0][0]
+
+    def numbered(last: int) -> Iterator["pl.DataFrame"]:
+        for rows in chunks:
+            yield rows.drop("id").with_row_index("id", offset=last + 1)
+            last += len(rows)
+
+    statement = "INSERT INTO measurements SELECT ?, ?, NULL, id, false, * EXCLUDE (id) FROM given"
+    bulk.insert(connection, statement, [made.id, made.revision], numbered(last))
 
 
 def revise(connection: Connection, made: Collection, rows: "pl.DataFrame", *, retired: bool | None = None) -> None:
@@ -112,16 +123,14 @@ def revise(connection: Connection, made: Collection, rows: "pl.DataFrame", *, re
         )
 
 
-def holders(connection: Connection, collection: Collection, contents: Iterable[str]) -> list[tuple[str, str, str]]:
+def holders(connection: Connection, collection: Collection, contents: "pl.DataFrame") -> "pl.DataFrame":
     """Content, specimen and label of each reference, past or present, that is one of these readings."""
     import polars as pl
 
-    with given(connection, pl.DataFrame({"content": list(contents)}, {"content": pl.String})):
-        return connection.execute(
-            """SELECT DISTINCT content, specimen, label FROM measurements SEMI JOIN given USING (content)
-            WHERE collection = ?""",
-            [collection.id],
-        ).fetchall()
+    found = """SELECT DISTINCT content, specimen, label FROM measurements SEMI JOIN given USING (content)
+        WHERE collection = ?"""
+    with given(connection, contents):
+        return pl.DataFrame(connection.sql(found, params=[collection.id]))
 
 
 def changed_since(connection: Connection, collection: Collection, ids: Iterable[int], seen: int) -> int:

@@ -13,26 +13,29 @@ from exemplar.store.database import Connection, Database, given
 from exemplar.store.grid import Grid, Points, nearest
 
 if TYPE_CHECKING:
-    import polars as pl
+    from exemplar.store.features import Staging
 
 SLACK = 1e-9  # a point exactly on the radius is inside it, whatever rounding did
 MOST_HELD = 3_000_000  # readings whose points are held in memory, at about 270 bytes each
 COLLECTIONS_HELD = 3
-STRIPS = 64  # points are written in strips of x, each sorted by y
 
 
-def index(connection: Connection, collection: Collection, points: "pl.DataFrame", *, since: int) -> None:
-    """Bring the index up to date for references changed from revision `since` on, given their points by content."""
+def index(connection: Connection, collection: Collection, staging: "Staging", *, since: int) -> None:
+    """Bring the index up to date for references changed from revision `since` on, given their features."""
+    import polars as pl
+
+    from exemplar.store.bulk import insert
+
     changed = "FROM measurements WHERE collection = $1 AND since >= $2 AND until IS NULL"
-    values = [collection.id, since]
+    values, found = [collection.id, since], []
     connection.execute(f"DELETE FROM points WHERE collection = $1 AND measurement IN (SELECT id {changed})", values)
-    with given(connection, points):
-        connection.execute(
-            f"""INSERT INTO points SELECT $1, id, label, rank, x, y
-            FROM given JOIN (SELECT id, label, content {changed} AND NOT retired) USING (content)
-            ORDER BY floor(x / (SELECT nullif(max(x) - min(x), 0) / {STRIPS} FROM given)), y""",
-            values,
-        )
+    for contents in staging.contents() if staging.has_points else ():
+        with given(connection, contents):
+            owners = f"SELECT reading, id, label FROM given JOIN (SELECT * {changed} AND NOT retired) USING (content)"
+            found.append(pl.DataFrame(connection.sql(owners, params=values)).cast({"label": pl.Categorical}))
+    if found:
+        bands = staging.point_bands(pl.concat(found).unique("id"))  # a reading may have been staged twice
+        insert(connection, "INSERT INTO points SELECT ?, id, label, rank, x, y FROM given", [collection.id], bands)
 
 
 def mark_indexed(connection: Connection, collection: Collection, extractor: str) -> None:

@@ -25,7 +25,7 @@ def read_readings(given: Measurement) -> Iterator[Measurement | InputError]:
         yield from _readings(table, given)
 
 
-def _readings(table: Table, given: Measurement) -> Iterator[Measurement | InputError]:
+def _readings(table: Table, given: Measurement) -> list[Measurement | InputError]:
     names = _mark_columns(table)
     used = [name for each in names.values() for name in each]
     values, errors = table.numbers(used, unit="mm|°|o|deg|degrees?")
@@ -34,16 +34,16 @@ def _readings(table: Table, given: Measurement) -> Iterator[Measurement | InputE
     errors = _faults(table, names, steps, angles) | errors
     present = (steps > 0) & np.isfinite(angles)
     points = to_points(np.where(present, steps, 1), np.where(present, angles, 0))
-    complete = (present.sum(axis=1) == count).tolist()
-    for row, reading in enumerate(table.rows(given, skip=used)):
-        if row in errors or isinstance(reading, InputError):
-            yield errors.get(row, reading)
-            continue
-        kept = slice(None) if complete[row] else present[row]
-        features = {"points": points[row, kept]}
-        if strengths.size:
-            features["strength"] = strengths[row, kept]
-        yield reading.measured(features)
+    arrays = {"points": points, "strength": strengths} if strengths.size else {"points": points}
+    features = [{"points": each} for each in points]
+    for own, each in zip(features, strengths, strict=True) if strengths.size else ():
+        own["strength"] = each
+    for row in np.flatnonzero(~present.all(axis=1)):
+        features[row] = {name: each[row, present[row]] for name, each in arrays.items()}
+    readings = table.rows(given, skip=used, dates=["claimed_date"], features=features)
+    for row, error in errors.items():
+        readings[row] = error
+    return readings
 
 
 def _mark_columns(table: Table) -> dict[str, list[str]]:

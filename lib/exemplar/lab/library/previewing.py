@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from exemplar.errors import InputError
 from exemplar.lab.home import Lab
 from exemplar.lab.intake import PART, Paths
-from exemplar.lab.library.importing import make_plan, read_references, target
-from exemplar.lab.stated import INSTRUMENT
+from exemplar.lab.library.importing import read_references, target
+from exemplar.lab.library.importing.planning import make_plan
+from exemplar.lab.stated import ASSUMED, INSTRUMENT
 from exemplar.readers.tables import find_blocks
 
 SHOWN = 20
@@ -22,13 +23,14 @@ class ImportPreview:
     notes: tuple[str, ...]
     columns: list[dict[str, str]]  # heading, meaning, and a first value as it was understood
     rows: list[dict[str, str]]  # the first few measurements
+    changes: bool = True  # whether it would add a reference, or a detail of a source
 
 
 def preview_import(
     lab: Lab, collection: str, paths: Paths, *, kind: str | None = None, columns: Mapping[str, object] | None = None
 ) -> ImportPreview:
-    intake, readings = read_references(lab, target(lab, collection, kind), paths, columns or {})
-    plan, word = make_plan(lab, collection, kind, readings), intake.kind.source_word
+    arrivals = read_references(lab, found := target(lab, collection, kind), paths, columns or {}, staged=False)
+    intake, plan, word = arrivals.intake, make_plan(lab, found, arrivals), arrivals.kind.source_word
     meanings = {
         **intake.kind.meanings,
         "label": f"The {word} that it is from",
@@ -42,11 +44,11 @@ def preview_import(
         **{option.name: f"{option.label} of the {word}" for option in intake.kind.source_columns},
     }
     first: dict[str, str] = {}
-    sample = readings[:500] + readings[-500:]
+    sample = [*arrivals.first, *arrivals.last, *arrivals.details[:SHOWN]]
     for each in sample:
         first = {**each.columns, **first}
-    headings = {name: name for name in first}
-    if described := next((each for each in sample if not each.features), None):
+    headings = {name: name for name in first if name != ASSUMED}
+    if described := next((each for each in arrivals.unmeasured.values()), None):
         first["file"] = described.file.name
     for file in dict.fromkeys(intake.tables[:1] + intake.tables[-1:]):
         with suppress(InputError):
@@ -71,7 +73,8 @@ def preview_import(
         span = values[0] if len(values) == 1 else f"{values[0]} … {values[-1]} ({len(values):,} columns)"
         meaning = "Measured values" if any(each.features for each in sample) else "Empty"
         understood.append({"Heading": span, "Understood as": meaning, "First value": ""})
-    rows = [{**each.columns, "item": each.item} for each in readings[:SHOWN]]
+    rows = [{**each.columns, "item": each.item} for each in (arrivals.first or arrivals.details)[:SHOWN]]
+    labels = {key[0] for key in arrivals.descriptions} | {each.label for each in arrivals.details}
     return ImportPreview(
-        len(plan.new), plan.duplicates, len({each.label for each in readings}), plan.notes, understood, rows
+        plan.added, plan.duplicates, len(labels), plan.notes, understood, rows, bool(plan.added or plan.sources)
     )

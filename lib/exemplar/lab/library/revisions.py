@@ -95,7 +95,7 @@ def revise(
         collections.put_sources(connection, made, [*sources, *map(Source, {each.label for each in changed} - known)])
         measurements.revise(connection, made, rows, retired=retired)
         staging.commit(connection)
-        points.index(connection, made, staging.points, since=made.revision)
+        points.index(connection, made, staging, since=made.revision)
 
 
 def difference(old: Mapping[str, object], new: Mapping[str, object]) -> str:

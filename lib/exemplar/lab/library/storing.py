@@ -69,7 +69,7 @@ def store(database: Database, measured: Measured, actor: str, action: str, summa
         collections.put_sources(connection, made, measured.sources)
         collections.put_references(connection, made, measured.rows)
         measured.staging.commit(connection)
-        points.index(connection, made, measured.staging.points, since=made.revision)
+        points.index(connection, made, measured.staging, since=made.revision)
 
 
 def add_bundled(database: Database, originals: Originals, scratch: Path) -> None:

@@ -93,8 +93,8 @@ def _blocks(file: File, first: Grid, top: int, stated: Mapping[str, str], rename
     names, any_rows = column_names(headers, rename), False
 
     @cache
-    def every_date() -> list[str]:
-        column = names.index("date")
+    def whole_column(name: str) -> list[str]:
+        column = names.index(name)
         cells = (grid.cells[:, column] for grid in first.blocks() if column < grid.cells.width)
         return list(dict.fromkeys(cell for some in cells for cell in some.drop_nulls().unique(maintain_order=True)))
 
@@ -119,7 +119,7 @@ def _blocks(file: File, first: Grid, top: int, stated: Mapping[str, str], rename
         cells = pl.DataFrame({name: cells for name, (_, cells) in columns.items()})
         table = Table(file, cells, [header for header, _ in columns.values()], lines.to_list(), stated, first.separator)
         if first.later:
-            table = replace(table, every_date=every_date)
+            table = replace(table, whole_column=whole_column)
             stated = stated if any_rows else {**stated, "decimal_mark": table.decimal_word}
         any_rows = True
         yield table

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
+from itertools import compress, repeat
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from exemplar.errors import InputError, UnstatedError
 from exemplar.numerals import DOUBTFUL_COMMA, MARKS, parse_numbers, shown_mark
 from exemplar.readers.tables.dates import depends_on_order, read_dates
-from exemplar.records import File, Measurement
+from exemplar.records import Features, File, Measurement
 
 EMPTY = ("na", "n/a", "#n/a", "nan", "-nan", "-nan(ind)", "null", "none", "-", "--")
 THOUSANDS_POINT = r"(^|[^\d.,])([1-9]\d?)\.(\d{3})($|[^\d.eE])"
@@ -26,7 +26,7 @@ class Table:
     lines: list[int]
     stated: Mapping[str, str]
     separator: str = ""  # of its grid
-    every_date: Callable[[], list[str]] | None = None  # of the whole table, where this is one block of it
+    whole_column: Callable[[str], list[str]] | None = None  # its distinct cells, where this is one block of a table
 
     @property
     def names(self) -> list[str]:
@@ -62,26 +62,38 @@ class Table:
                 values[index] = np.nan
         return np.ascontiguousarray(values.reshape(len(names), -1).T), errors
 
-    def rows(self, given: Measurement, skip: Iterable[str] = ()) -> list[Measurement | InputError]:
-        """A measurement for each row, with its known columns checked and the others, bar `skip`, kept as notes."""
+    def rows(
+        self,
+        given: Measurement,
+        skip: Iterable[str] = (),
+        dates: Iterable[str] = (),
+        features: Iterable[Features] | None = None,
+    ) -> list[Measurement | InputError]:
+        """A measurement for each row, with its known columns checked and the others, bar `skip`, kept as notes.
+
+        `dates` names the columns that hold dates, besides `date` itself. `features` has those of each row.
+        """
         skipped = set(skip)
         columns = {name: self.cells.get_column(name).to_list() for name in self.names if name not in skipped}
         errors: dict[int, InputError] = {}
         if "dpi" in columns:
             dpi, errors = self.numbers(["dpi"], unit="dpi")
             columns["dpi"] = _spelled(dpi[:, 0])
-        if cells := columns.get("date"):
-            dates = self._dates(cells)
-            columns["date"] = [cell and dates[cell] for cell in cells]
-            for row, cell in enumerate(cells if None in dates.values() else ()):
-                if cell and not dates[cell] and cell.casefold() not in EMPTY:
-                    errors[row] = self.error(row, f"'{cell[:40]}' under date is not a whole date such as 2021-03-31")
+        for name in columns.keys() & {"date", *dates}:
+            days = self._dates(name, cells := columns[name])
+            columns[name] = [cell and days[cell] for cell in cells]
+            for row, cell in enumerate(cells if None in days.values() else ()):
+                if cell and not days[cell] and cell.casefold() not in EMPTY:
+                    errors[row] = self.error(row, f"'{cell[:40]}' under {name} is not a whole date such as 2021-03-31")
+        names, shared, files = list(columns), dict(given.columns), given.files
         rows: list[Measurement | InputError] = []
-        names = list(columns)
-        for row, (line, *values) in enumerate(zip(self.lines, *columns.values(), strict=True)):
-            own = dict(compress(zip(names, values, strict=True), values))
+        cells_by_row = zip(*columns.values(), strict=True) if columns else repeat(())
+        for line, values, measured in zip(self.lines, cells_by_row, features or repeat({}), strict=False):
+            own = dict(compress(zip(names, values), values))  # noqa: B905 (a keyword would double its cost)
             item = own.get("specimen") or f"{self.file.name}, row {line}"
-            rows.append(errors.get(row) or Measurement(item, given.files, {**given.columns, **own}, part=line))
+            rows.append(Measurement(item, files, shared | own, measured, line))
+        for row, error in errors.items():
+            rows[row] = error
         return rows
 
     def without_thousands(self, names: Sequence[str]) -> "Table":
@@ -110,10 +122,10 @@ class Table:
         """Its decimal mark as a user would state it; empty where nothing tells."""
         return next((word for word, mark in MARKS.items() if mark == self._decimal_mark), "")
 
-    def _dates(self, cells: list[str | None]) -> dict[str, str | None]:
+    def _dates(self, name: str, cells: list[str | None]) -> dict[str, str | None]:
         own = [cell for cell in dict.fromkeys(cells) if cell]
         # Day and month are told apart by the whole column.
-        column = self.every_date() if self.every_date and any(map(depends_on_order, own)) else own
+        column = self.whole_column(name) if self.whole_column and any(map(depends_on_order, own)) else own
         try:
             return read_dates(own, self.stated.get("date_order", ""), column)
         except UnstatedError as doubt:
