@@ -1,5 +1,7 @@
 """The command line. Commands are thin calls to the lab, and each imports only what it needs."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -15,6 +17,7 @@ from exemplar.errors import ExemplarError
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit status: 0 when done, 1 when a check or a reproduction found a difference, 2 for bad input or a refusal."""
+    atexit.register(gc.freeze)  # Python's last sweep of every object would take a tenth of a short command's time
     log = logging.getLogger("exemplar")
     log.handlers, log.propagate = [logging.StreamHandler(sys.stderr)], False
     words = list(sys.argv[1:] if arguments is None else arguments)

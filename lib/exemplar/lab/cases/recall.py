@@ -68,7 +68,7 @@ def recall(
         due.setdefault(each.number, []).append((saved, now))
     recalled, count = list[Recalled](), sum(map(len, due.values()))
     for number, findings in due.items():
-        rechecks = {}
+        rechecks: dict[int, dict[str, object]] = {}
         for saved, basis in findings:
             progress(len(recalled) / count, f"Case {number}, finding {saved.number}")
             answer, differences = _today(lab, saved, download)
