@@ -15,8 +15,9 @@ def case(fitted, result):
 
 
 def test_among_dozens_of_cases_only_the_named_one_is_shown_or_signed(app, fitted, colleague, result):
-    for number in range(30):
-        exemplar.describe_case(colleague, f"C-{number:02}", title=f"Matter {number}.")
+    with fitted.database.connect():
+        for number in range(30):
+            exemplar.describe_case(colleague, f"C-{number:02}", title=f"Matter {number}.")
     for number in ("C-01", "C-10"):
         exemplar.save_to_case(colleague, number, result)
     page = app("cases", case="C-01")

@@ -18,12 +18,13 @@ from exemplar.ui.cases.listing import LISTS, case_rows, offer_recall
 from exemplar.ui.kinds import size_of, working_kinds
 from exemplar.ui.lookup import show_brief
 from exemplar.ui.methods import validation_chip
-from exemplar.ui.navigation import Visited, button_link, link
+from exemplar.ui.navigation import Visited, button_link, text_link
 from exemplar.ui.state.address import Address
-from exemplar.ui.state.session import held
+from exemplar.ui.state.session import held, remembered
+from exemplar.ui.widgets.audit import trail_length
 from exemplar.ui.widgets.tables import Rows, paged, pages_of
 
-CASES_SHOWN, COLLECTIONS_SHOWN = 4, 7
+CASES_SHOWN, COLLECTIONS_SHOWN = 6, 7
 
 
 def show(lab: Lab) -> None:
@@ -51,14 +52,16 @@ def show(lab: Lab) -> None:
 
 def _work(lab: Lab) -> None:
     offer_recall(lab)
-    for only, title in LISTS.items():
-        page = exemplar.cases(lab, only=only, limit=CASES_SHOWN)
+    lists = remembered(
+        "work", trail_length(lab), lambda: [exemplar.cases(lab, only=o, limit=CASES_SHOWN) for o in LISTS]
+    )
+    for (only, title), page in zip(LISTS.items(), lists, strict=True):
         if not page.total and only == "flagged":
             continue
         with st.container(horizontal=True, vertical_alignment="center"):
             text.title(f"{title}: {page.total:,}")
             if page.total > CASES_SHOWN:
-                link("cases", "See all", Address(tab=only))
+                text_link("cases", "See all", Address(tab=only))
         if page.rows:
             case_rows(only, page.rows, brief=True)
         else:
@@ -75,8 +78,10 @@ def _look_up(lab: Lab, kinds: Mapping[str, Kind], collections: Sequence[Collecti
 def _collections(lab: Lab, collections: Sequence[Collection]) -> None:
     with paged("home collections", pages_of(collections), COLLECTIONS_SHOWN) as page:
         rows = Rows("collection", {"Collection": 1.5, "Size": 1.9, "Validation": 1.3})
-        for each in page.rows:
-            cells = each.name, size_of(each), validation_chip(lab, each)
+        key = trail_length(lab), page.rows
+        chips = remembered("validated", key, lambda: [validation_chip(lab, each) for each in page.rows])
+        for each, chip in zip(page.rows, chips, strict=True):
+            cells = each.name, size_of(each), chip
             rows.link("library", Address(collection=each.name), f"Open {each.name}", cells)
 
 

@@ -14,7 +14,7 @@ from exemplar.lab.exhibits import Frozen, freeze
 from exemplar.lab.home import Lab
 from exemplar.store.collections import Collection
 from exemplar.ui import text
-from exemplar.ui.navigation import choose_collection, link
+from exemplar.ui.navigation import choose_collection, text_link
 from exemplar.ui.state.address import Address
 from exemplar.ui.state.forms import Form
 from exemplar.ui.state.session import fingerprint, held
@@ -47,7 +47,7 @@ class Query:
 
 
 def show(lab: Lab) -> None:
-    asking, drawing = st.columns([1.15, 1], gap="large")
+    asking, drawing = st.columns([1.25, 1], gap="large")
     with asking:
         collection, _ = choose_collection(lab, "lookup")
         kind, query = load_kind(collection.kind), held(Query, collection.kind)
@@ -72,7 +72,7 @@ def show_brief(lab: Lab, collection: Collection) -> None:
     text.explain(kind.terms)
     with st.container(horizontal=True, vertical_alignment="center"):
         text.title(f"Look up in {collection.name}")
-        link("look_up", "Open the map", Address(collection=collection.name), icon=":material/scatter_plot:")
+        text_link("look_up", "Open the map", Address(collection=collection.name), icon="scatter_plot")
     for part in query.parts:
         _part(kind, query, part)
     rows = _answer(lab, collection, query)[1].rows[:BRIEF_ROWS]

@@ -140,7 +140,7 @@ def _compare(made: Sequence[Validation]) -> None:
         row: dict[str, object] = {"Figure": text.prose(figure.label), "Better if": figure.better}
         for each in made:
             own = next((other for other in each.figures if other.name == name), None)
-            row[_name(each)] = figure_cell(own, beside=True) if own else ""
+            row[_name(each)] = figure_cell(own) if own else ""
         rows.append(row)
     text.table(rows)
     text.small(

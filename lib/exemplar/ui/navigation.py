@@ -78,6 +78,11 @@ def link(page: str, label: str, address: Address | None = None, **looks: Any) ->
     st.page_link(page_file(page), label=text.inert(label), query_params=address.query if address else None, **looks)
 
 
+def text_link(page: str, label: str, address: Address | None = None, icon: str | None = None) -> None:
+    with st.container(key=f"link-{fingerprint(page, label, address)}", width="content"):
+        link(page, label, address, icon=icon and f":material/{icon}:")
+
+
 def button_link(page: str, label: str, address: Address | None = None, *, primary: bool = False) -> None:
     with st.container(key=f"{'primary' if primary else 'button'}-{fingerprint(page, label, address)}", width="content"):
         link(page, label, address)

@@ -14,6 +14,7 @@ from exemplar.lab.wording import cell_text
 from exemplar.ui.state.session import held
 
 Tone = Literal["good", "doubt", "bad", "info", "plain"]
+DATE = re.compile(r"\d{4}-\d\d-\d\d( [\d:]+)?")
 
 
 class Html(str):
@@ -115,7 +116,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def heading_of(field: str) -> str:
     """A JSON field as a column's heading: step_mm is "Step (mm)"."""
-    return re.sub(r" (mm|deg|bins|m|px)$", r" (\1)", field.replace("_", " ")).capitalize()
+    return re.sub(r"(?<!per) (mm|deg|bins|m|px|g)$", r" (\1)", field.replace("_", " ")).capitalize()
 
 
 def inert(text: str) -> str:
@@ -139,7 +140,8 @@ def guarded() -> Iterator[None]:
 
 
 def _row(cells: Iterable[object], tag: str) -> str:
-    return "<tr>" + "".join(f"<{tag}>{markup(cell)}</{tag}>" for cell in cells) + "</tr>"
+    marked = (unbroken(each) if isinstance(each, str) and DATE.fullmatch(each) else markup(each) for each in cells)
+    return "<tr>" + "".join(f"<{tag}>{each}</{tag}>" for each in marked) + "</tr>"
 
 
 def _table(rows: str) -> None:

@@ -56,7 +56,8 @@ def _evidence(opened: Opened, saved: SavedFinding) -> None:
         text.say(saved.notes)
         text.small(f"Saved by {saved.actor} on {wording.moment(saved.time)}.")
     with main:
-        show_exhibits(remembered("saved exhibits", saved.exhibits, lambda: kept_exhibits(opened.lab, saved.exhibits)))
+        kept = remembered("saved exhibits", saved.exhibits, lambda: kept_exhibits(opened.lab, saved.exhibits))
+        show_exhibits(kept, findings.ROOM)
 
 
 def _flag(opened: Opened, saved: SavedFinding) -> None:

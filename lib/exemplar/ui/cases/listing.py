@@ -11,12 +11,12 @@ from exemplar.lab.cases.case import Case
 from exemplar.lab.cases.cases import Only, find_case
 from exemplar.lab.home import Lab
 from exemplar.lab.jobs import jobs
-from exemplar.lab.library.browsing import history
 from exemplar.ui import text
 from exemplar.ui.navigation import choose_tab
 from exemplar.ui.state.address import Address
 from exemplar.ui.state.forms import Form
 from exemplar.ui.state.session import held, remembered
+from exemplar.ui.widgets.audit import trail_length
 from exemplar.ui.widgets.exchange import offer_unpacking
 from exemplar.ui.widgets.findings import answer_chip
 from exemplar.ui.widgets.tables import Rows, paged
@@ -96,7 +96,7 @@ def offer_recall(lab: Lab, collection: str | None = None, case: str | None = Non
             jobs.dismiss(job)
             changed = sum(bool(each["differences"]) for each in job.result)
             text.done(f"Examined again: {len(job.result):,}. Another answer today: {changed:,}.")
-        latest = collection, case, history(lab, limit=1).total  # every change has an audit entry
+        latest = collection, case, trail_length(lab)
         due = remembered("outdated", latest, lambda: exemplar.outdated(lab, collection=collection, case=case))
         if not due or jobs.jobs(lab, topic):
             return

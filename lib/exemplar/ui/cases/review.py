@@ -6,7 +6,7 @@ import exemplar
 from exemplar.lab import wording
 from exemplar.ui import text
 from exemplar.ui.cases.opened import Opened
-from exemplar.ui.navigation import link
+from exemplar.ui.navigation import text_link
 from exemplar.ui.state.address import Address
 from exemplar.ui.widgets.downloads import download
 from exemplar.ui.widgets.work import offer_file
@@ -81,9 +81,9 @@ def _reports(opened: Opened) -> None:
 def _issue(opened: Opened) -> None:
     lab, case = opened.lab, opened.case
     if missing := exemplar.missing_for_issue(lab, case.number):
-        text.notice("\n".join(map(text.sentence, missing)), "plain", "Still needed to issue it")
+        text.notice(f"Still needed to issue it: {'; '.join(missing)}.", "plain")
         if lab.may("admin"):
-            link("upkeep", "The lab's profile", Address(tab="profile"))
+            text_link("upkeep", "The lab's profile", Address(tab="profile"))
     elif case.sign_off:
         reason = opened.form("issue").text("reason", "Why it replaces the last report") if case.reports else ""
         if opened.button("Issue the report", primary=True, help="It is numbered and stored, and cannot be taken back."):

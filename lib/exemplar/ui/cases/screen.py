@@ -8,7 +8,7 @@ from exemplar.ui.cases import details, finding, overview, review
 from exemplar.ui.cases.listing import offer_recall, show_list, status_chip
 from exemplar.ui.cases.opened import Opened
 from exemplar.ui.examine.inputs import sides
-from exemplar.ui.navigation import choose_tab, link
+from exemplar.ui.navigation import choose_tab, text_link
 from exemplar.ui.state.address import Address, numbered
 from exemplar.ui.widgets.tables import Rows, paged, pages_of
 
@@ -28,7 +28,7 @@ def show(lab: Lab) -> None:
         return
     side, main = sides()
     with side:
-        link("cases", "All cases", icon=":material/arrow_back:")
+        text_link("cases", "All cases", icon="arrow_back")
     with main, text.guarded():
         opened = Opened.at(lab, address)
         with side:

@@ -100,7 +100,7 @@ def _add_example(lab: Lab) -> None:
     if kind is None or not lab.may("curator"):
         return
     topic = f"example {kind}"
-    if any(each.name == name and each.measurements for each in lab.collections()):
+    if any(each.name == name for each in lab.collections()):
         return
     if not any(job.state != "done" for job in jobs.jobs(lab, topic)):
         jobs.start(lab, "Making the simulated example", topic, "add_example", {"kind": kind})

@@ -18,7 +18,7 @@ from exemplar.ui.examine.bench import Bench
 from exemplar.ui.examine.inputs import reading_options
 from exemplar.ui.examine.pictures import pictures_in, show_item
 from exemplar.ui.examine.saving import offer_saving
-from exemplar.ui.navigation import choose_tab, link
+from exemplar.ui.navigation import choose_tab, text_link
 from exemplar.ui.state.address import Address
 from exemplar.ui.state.forms import Form
 from exemplar.ui.state.session import fingerprint, held, remembered
@@ -31,7 +31,7 @@ from exemplar.ui.widgets.options import ask, ask_about_files
 from exemplar.ui.widgets.tables import Rows, paged, pages_of
 
 ERRORS_SHOWN = 5
-OBJECTS_A_PAGE, OBJECTS_IN_SIGHT, ROW_PIXELS = 40, 4, 31
+OBJECTS_A_PAGE, OBJECTS_IN_SIGHT, ROW_PIXELS = 40, 4, 32
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,9 @@ def _choose_object(shown: Shown) -> Examined:
     chosen = bench.chosen if bench.chosen in objects else next(iter(alarms or objects))
     if len(objects) > 1:
         with paged("objects", pages_of(list(objects.items())), OBJECTS_A_PAGE) as page:
-            height = int((OBJECTS_IN_SIGHT + 0.5) * ROW_PIXELS) if len(page.rows) > OBJECTS_IN_SIGHT else 0
-            columns = {text.counted(len(objects), "object"): 1.5, "Answer": 4, "Verdict": 1}
+            height = int((OBJECTS_IN_SIGHT - 0.4) * ROW_PIXELS) if len(page.rows) > OBJECTS_IN_SIGHT else 0
+            answer = f"Answer: {len(alarms):,} to look at" if alarms else "Answer"
+            columns = {text.counted(len(objects), "object"): 1.5, answer: 4, "Verdict": 0.8}
             rows = Rows("object", columns, height=height)
             for name, each in page.rows:
                 cells = each.finding.item, findings.answer_chip(each.finding), each.finding.verdict
@@ -146,7 +147,7 @@ def _evidence(shown: Shown, opened: Examined) -> None:
         except UnstatedError as question:
             ask(question, fingerprint(key), options, bench.view.form.fill)
         else:
-            show_exhibits([*own, *together])
+            show_exhibits([*own, *together], findings.ROOM_IN_A_BATCH if len(result.objects) > 1 else findings.ROOM)
 
 
 def _choose_reading(shown: Shown, opened: Examined) -> int:
@@ -172,7 +173,7 @@ def _method(shown: Shown, opened: Examined) -> None:
         text.title(f"The method {examination.method}")
         text.say(kind.method(examination.method).summary)
         text.small(kind.method(examination.method).citation)
-        link("methods", "Validate it, or compare it with others", Address(collection=shown.address.collection))
+        text_link("methods", "Validate it, or compare it with others", Address(collection=shown.address.collection))
     else:
         text.title("The method")
         text.say(kind.comparisons.comparison)

@@ -24,16 +24,19 @@ def offer_saving(
         button_link("cases", f"Open case {number}", Address(case=number))
     label = "Save again" if number else "Save to a case"
     with st.popover(label, type="secondary" if number else "primary", key=f"saving {form.key}"):
-        number = form.text("number", "Case number", live=True, autocomplete="off", width=360).strip()
-        case = find_case(lab, number) if number else None
-        if case:
-            text.small(f"It is added to case {case.number} ({case.status}){f': {case.title}' if case.title else '.'}")
-        else:
-            text.small("No case has this number, so one is opened." if number else "A new number opens a new case.")
-        description = form.text("description", "Description of the item")
-        notes = form.paragraph("notes", "Your notes", height=68)
+        left, right = st.columns(2, width=560)
+        with left:
+            number = form.text("number", "Case number", live=True, autocomplete="off").strip()
+            case = find_case(lab, number) if number else None
+            if case:
+                text.small(f"It is added to case {case.number} ({case.status}). {case.title}")
+            else:
+                text.small("No case has this number, so one is opened." if number else "A new number opens a case.")
+            reason = form.text("reason", "Reason for this amendment") if case and case.was_signed_off else ""
+        with right:
+            description = form.text("description", "Description of the item")
+            notes = form.paragraph("notes", "Your notes", height=68)
         every = count > 1 and form.tick("every", f"Save all {count:,} objects, not only this one")
-        reason = form.text("reason", "Reason for this amendment") if case and case.was_signed_off else ""
         if st.button("Save", type="primary", key=f"save {key} {opened.readings[0]}"):
             indices = range(len(result.findings)) if every else opened.readings
             written = {"description": description, "notes": notes, "amendment": reason}

@@ -14,6 +14,12 @@ EMPTY = "There are no references yet. A curator adds them under Import."
 class Picking(Generic[Record]):
     filters: Form = field(default_factory=Form)
     chosen: list[Record] = field(default_factory=list)
+    among: object = None
+
+    def keep_among(self, which: object) -> None:
+        """A choice made in one list does not pass to another."""
+        if which != self.among:
+            self.among, self.chosen = which, []
 
     def offer_several(self) -> bool:
         return self.filters.tick("several", "Choose several", width="content")

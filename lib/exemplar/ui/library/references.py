@@ -37,6 +37,7 @@ def show(lab: Lab, collection: Collection) -> None:
             search = picking.filters.search("A label, a specimen, a file or a note")
             retired, pictures = picking.filters.tick("retired", "Retired"), picking.filters.tick("gallery", "Gallery")
             several = lab.may("curator") and picking.offer_several()
+        picking.keep_among(retired)
         find = partial(browsing.references, lab, collection.name, search=search, retired=retired)
         key, size = (
             f"references {collection.id} {search} {retired} {pictures}",
@@ -120,7 +121,7 @@ def _panel(lab: Lab, collection: Collection, chosen: Sequence[Measurement], pick
 
 
 def _edit(lab: Lab, collection: Collection, ids: list[int], stored: Mapping[str, str], picking: Picking[int]) -> None:
-    edit, retired = held(Edit, "references", collection.id, ids), bool(picking.filters.typed.get("retired"))
+    edit, retired = held(Edit, "references", collection.id, ids), bool(picking.among)
     form, fields = edit.show(collection.revision), _fields(load_kind(collection.kind), stored)
     places = st.columns(2)
     for place, each in enumerate(fields):

@@ -107,7 +107,7 @@ class Form:
             # Numbers and dates are typed as text, so that either decimal mark works and nothing is rounded.
             values = default if option.many and default else [] if default is None else [default]
             shown = "; ".join(f"{each:.12g}" if isinstance(each, float) else str(each) for each in values)
-            self.text(name, label, shown, placeholder="YYYY-MM-DD" if option.type == "date" else None, **looks)
+            self.text(name, label, shown, placeholder="YYYY-MM-DD" if option.type == "date" else shown, **looks)
 
     def settings(self, options: Iterable[Option]) -> dict[str, Any]:
         """The checked values that differ from their defaults, by name."""

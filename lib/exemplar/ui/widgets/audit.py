@@ -10,6 +10,11 @@ from exemplar.ui.widgets.tables import paged
 ENTRIES_A_PAGE = 15
 
 
+def trail_length(lab: Lab) -> int:
+    """It grows with every change to the home, so it tells when something remembered is out of date."""
+    return history(lab, limit=1).total
+
+
 def show_trail(lab: Lab, collection: str | None = None) -> None:
     search = held(Form, "trail", collection).search("A person, an action or a date")
     with paged(
@@ -18,7 +23,7 @@ def show_trail(lab: Lab, collection: str | None = None) -> None:
         ENTRIES_A_PAGE,
     ) as page:
         rows = [
-            {"Entry": each.number, "Time (UTC)": text.unbroken(each.time[:19].replace("T", " ")), "By": each.actor}
+            {"Entry": each.number, "Time (UTC)": each.time[:19].replace("T", " "), "By": each.actor}
             | {"Action": text.unbroken(each.action), "Of": each.subject, "What": each.summary}
             for each in page.rows
         ]

@@ -23,7 +23,9 @@ def offer_unpacking(lab: Lab, label: str) -> None:
     if job := next((job for job in jobs.jobs(lab, TOPIC) if job.question), None):
         ask_for_job(job, (), lambda answer: jobs.resume(lab, job, {**job.arguments, **answer}))
     elif job := finished(lab, TOPIC):
-        text.notice("\n".join(job.result["notes"]), "good", "It has arrived whole")
+        sender = f"It says that it is from {job.result['sender']}. " if job.result["sender"] else ""
+        origin = f"{sender}Ask the sender whether its SHA-256 is {job.result['sha256']}"
+        text.notice("\n".join([origin, *job.result["notes"]]), "good", "It has arrived whole")
         with st.container(horizontal=True):
             if number := job.result["case"]:
                 button_link("cases", f"Open case {number}", Address(case=number), primary=True)

@@ -18,15 +18,21 @@ TONES: dict[records.Tone, text.Tone] = {"sound": "good", "alarm": "bad", "open":
 CANDIDATES_SHOWN = 5
 FIGURES_SHOWN = 3
 EVIDENCE_AND_SIDE = 2.1, 1
+ROOM, ROOM_IN_A_BATCH = 420, 290  # pixels for the first exhibit, in a window 800 high
+
+
+def _tone(finding: Finding) -> text.Tone:
+    """A finding saved before there were headlines does not say what its verdict means."""
+    return TONES[finding.tone] if finding.headline else "info"
 
 
 def answer_chip(finding: Finding) -> text.Html:
-    return text.chip(wording.headline(finding), TONES[finding.tone])
+    return text.chip(wording.headline(finding), _tone(finding))
 
 
 def show_answer(finding: Finding, about: str = "") -> None:
     about = f"{about or finding.item} · verdict: {finding.verdict}"
-    text.notice(finding.reason, TONES[finding.tone], wording.headline(finding), about=about)
+    text.notice(finding.reason, _tone(finding), wording.headline(finding), about=about)
 
 
 def show_shortlist(finding: Finding) -> None:
@@ -61,17 +67,19 @@ def show_error(finding: Finding) -> None:
     figures = [each for each in finding.error.figures if each.value is not None and each.better == "lower"][
         :FIGURES_SHOWN
     ]
-    text.facts((each.label, figure_cell(each)) for each in figures)
+    text.facts((each.label, _brief(each)) for each in figures)
     text.small("On held-out references, each with its 95% interval." if figures else finding.error.basis)
 
 
-def figure_cell(figure: records.Figure, *, beside: bool = False) -> text.Html:
+def figure_cell(figure: records.Figure) -> text.Html:
     value, interval = wording.figure_text(figure)
-    if figure.name in wording.CHIEF_FIGURES and figure.value is not None:
-        value, interval = f"{figure.value:.1%}", " to ".join(f"{end:.1%}" for end in figure.interval or ())
-    if beside:
-        return text.Html(f'{escape(value)} <span class="ex-small">{escape(interval and f"({interval})")}</span>')
-    return text.stacked(value, interval)
+    return text.Html(f'{escape(value)} <span class="ex-small">{escape(interval and f"({interval})")}</span>')
+
+
+def _brief(figure: records.Figure) -> text.Html:
+    if figure.name in wording.CHIEF_FIGURES:
+        return text.stacked(f"{figure.value:.1%}", " to ".join(f"{end:.1%}" for end in figure.interval or ()))
+    return text.stacked(*wording.figure_text(figure))
 
 
 def show_reasoning(finding: Finding) -> None:

@@ -11,6 +11,7 @@ from exemplar.ui.widgets.exhibits import show_chart
 from exemplar.ui.widgets.tables import show_table
 
 UNITS = {"mm": " mm", "deg": "°"}
+SIDES = "width_px", "height_px"
 ENTRIES_SHOWN = 2
 SPARK_POINTS = 120
 
@@ -26,7 +27,10 @@ def measured_cell(values: Mapping[str, Any]) -> text.Html:
         ]
         more = [f"+{len(entries) - ENTRIES_SHOWN}"] if len(entries) > ENTRIES_SHOWN else []
         return text.markup(" · ".join(shown + more))
-    return text.markup("; ".join(f"{name.lower()} {cell_text(value)}" for name, value in _singles(values)))
+    sides = [values[name] for name in SIDES if name in values]
+    rest = _singles({name: value for name, value in values.items() if name not in SIDES})
+    size = [f"{' by '.join(map(str, sides))} px"] if sides else []
+    return text.markup("; ".join([*size, *(f"{name.lower()} {cell_text(value)}" for name, value in rest)]))
 
 
 def picture_cell(url: str) -> text.Html:

@@ -25,10 +25,12 @@ class Rows:
     ) -> None:
         self._style = "ex-wrap" if wrap else ""
         self._name, self._widths = name, " ".join(f"minmax(0, {share:g}fr)" for share in columns.values())
-        whole = st.container(gap=None)
+        whole = st.container(key=f"rows-{fingerprint(name)}", gap=None)
         if headed:
             whole.html(self._line([text.prose(title) for title in columns], "ex-head"))
-        self._body = whole.container(gap=None, height=height or "content", border=False)
+        self._body = whole.container(
+            key=f"rows-in-{fingerprint(name)}", gap=None, height=height or "content", border=False
+        )
 
     def button(
         self, record: object, label: str, cells: Sequence[object], click: Callable[[], object], *, chosen: bool = False
@@ -68,11 +70,17 @@ def paged(key: str, fetch: Callable[[int, int], Page[Row]], size: int) -> Iterat
         found = fetch(0, size)
     yield found
     if found.total > size:
-        pages, widget = -(-found.total // size), f"page {key}"
-        st.session_state[widget] = place.number
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.pagination(pages, key=widget, on_change=lambda: setattr(place, "number", st.session_state[widget]))
-            text.small(f"{found.total:,} in all")
+        pages = -(-found.total // size)
+        widget = f"page {key} {pages}"
+        turning, total = st.columns([5, 1], vertical_alignment="center")
+        turning.pagination(
+            pages,
+            default=place.number,
+            key=widget,
+            on_change=lambda: setattr(place, "number", st.session_state[widget]),
+            width="stretch",
+        )
+        total.html(f'<div class="ex-small ex-right">{found.total:,} in all</div>')
 
 
 def pages_of(rows: Sequence[Row]) -> Callable[[int, int], Page[Row]]:

@@ -13,7 +13,7 @@ from exemplar.lab.home import Lab
 from exemplar.lab.jobs import jobs
 from exemplar.lab.jobs.fitting import start_fit
 from exemplar.lab.jobs.jobs import Job
-from exemplar.records import Progress
+from exemplar.records import File, Progress
 from exemplar.ui.text import inert, notice, sentence, small
 from exemplar.ui.widgets.downloads import download_file
 
@@ -77,6 +77,8 @@ def offer_file(lab: Lab, label: str, topic: str, action: str, name: str, **argum
     """A button that has a job write a file, and then the button that downloads it."""
     if job := finished(lab, topic):
         download_file(f"Download {label}", Path(job.result), name, f"It is {job.result}")
+        if name.endswith(".zip"):  # for the other lab to check
+            small(f"Its SHA-256 is {File(name, Path(job.result)).sha256}")
     elif not jobs.jobs(lab, topic) and st.button(f"Make {label}", key=topic):
         restart(lab, f"Making {label}", topic, action, file=jobs.Output(f"made{Path(name).suffix}"), **arguments)
 
