@@ -17,12 +17,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 import psutil
-from paper_scans_pages import STYLES, fabric, write_page
+from paper_scans_pages import STYLES, fabric, surface, write_page
 from PIL import Image
 
+from exemplar.kinds.paper.example.simulate import simulate_fabric, simulate_sensed
 from exemplar.kinds.paper.marks import to_points, to_steps
 from exemplar.kinds.paper.scans.compare import compare
 from exemplar.kinds.paper.scans.measure import measure
+from exemplar.kinds.paper.scans.simulate import FLATBED, simulate_scan, simulate_sheet, simulate_type
 from exemplar.readers.images import image_pages
 from exemplar.records import File, Measurement
 
@@ -96,15 +98,20 @@ def simulated(options, folder):
     def pages(styles, *, marked, count=options.pages, **light):
         for number in range(count):
             random = np.random.default_rng(seed := options.seed + 10_000 * marked + number)
-            points, contrasts = (each[: None if marked else 0] for each in fabric(random))
-            dpi, style = int(random.choice([150, 200, 300, 300, 400])), styles[number % len(styles)]
+            points, contrasts = (each[: None if marked else 0] for each in (surface if light else fabric)(random))
+            dpi, style = (
+                int(random.choice([200, 300, 300, 400, 600] if light else [150, 200, 300, 300, 400])),
+                styles[number % len(styles)],
+            )
             page = folder / "page"
             write_page(page, points, contrasts, style=style, seed=seed, dpi=dpi, fonts=options.fonts, **light)
             yield style, points, [method(page) for method in METHODS]
 
     def show_false(check, results):
-        for name, both in (("one face", False), ("both faces", True)):
-            chosen = [(truth, found) for style, truth, found in results if (style == "both faces") == both]
+        for name, both in (("one face", False), ("the back or both faces", True)):
+            chosen = [
+                (truth, found) for style, truth, found in results if (style in ("both faces", "back only")) == both
+            ]
             false = [[np.any(errors(each, truth) > FOUND) for each in found] for truth, found in chosen]
             show(f"{check}, on {name}: pages with a false mark", *map(share, np.transpose(false)))
 
@@ -113,7 +120,13 @@ def simulated(options, folder):
     show("varied print: true marks in the top ten", *map(share, hits))
     show_false("varied print", printed)
     show_false("print, no marks", list(pages(STYLES, marked=False)))
-    show_false("reflected light", list(pages(STYLES, marked=False, reflected=True)))
+    printed = list(pages(STYLES, marked=True, reflected=True))
+    hits = np.concatenate([[errors(truth, each) < FOUND for each in found] for _, truth, found in printed], axis=1)
+    show("reflected light, varied print: true marks in the top ten", *map(share, hits))
+    show_false("reflected light, varied print", printed)
+    show_false("reflected light, no marks", list(pages((*STYLES, "blank"), marked=False, reflected=True)))
+    scraps = pages((*STYLES, "blank"), marked=False, reflected=True, size_mm=(60, 25))
+    show_false("reflected light, no marks, 60 x 25 mm", list(scraps))
     blank = pages(["blank"], marked=True, count=options.pages // 3)
     misses = np.concatenate([[errors(truth, each) for each in found] for _, truth, found in blank], axis=1)
     show("blank 128 mm: median error per mm", *(f"{each:.5f}" for each in np.median(misses, axis=1)))
@@ -142,16 +155,43 @@ def documents(options, folder):
     show("documents of one paper: one group", share(outcomes[False]), "")
 
 
+def readings(options, folder):
+    """Two sheets of one fabric and one of another from the same mill, by a sensor."""
+    random = np.random.default_rng(options.seed)
+    for count in (1, 4):
+        found = []
+        for _ in range(300):
+            usual, other = simulate_fabric(random), simulate_fabric(random)
+            sheets = [
+                [
+                    Measurement("row", columns={"specimen": name}, features=simulate_sensed(weave, random))
+                    for _ in range(count)
+                ]
+                for name, weave in (("a", usual), ("b", usual), ("c", other))
+            ]
+            found.append([compare(sheets[0] + second).verdict == "no match" for second in sheets[1:]])
+        same, different = np.transpose(found)
+        show(f"sensor, {count} a sheet: two sheets of one fabric called different", share(same), "")
+        show(f"sensor, {count} a sheet: two fabrics called different", share(different), "")
+
+
 def speed(options, folder):
-    path, seconds = options.data / "known-marks" / "printed-a4-300dpi.jpg", {method: [] for method in METHODS}
-    for _ in range(9):
-        for method in METHODS:
-            start = time.process_time()
-            method(path)
-            seconds[method].append(time.process_time() - start)
-    show(
-        "A4 at 300 dpi, decoding included: processor seconds", *(f"{np.median(each):.2f}" for each in seconds.values())
-    )
+    paths = {"transmitted light at 300 dpi": options.data / "known-marks" / "printed-a4-300dpi.jpg"}
+    points, contrasts = surface(np.random.default_rng(options.seed))
+    for dpi in (300, 600):
+        light = simulate_sheet(points, seed=0, contrasts=contrasts, size_mm=A4, dpi=dpi, reflected=True)
+        light *= 1 - 0.85 * simulate_type(light.shape[::-1], seed=0, dpi=dpi)
+        path = paths[f"reflected light at {dpi} dpi"] = folder / f"a4-{dpi}.jpg"
+        simulate_scan(light, seed=0, **FLATBED).save(path, dpi=(dpi, dpi), quality=88)
+    for name, path in paths.items():
+        seconds = {method: [] for method in METHODS}
+        for _ in range(5):
+            for method in METHODS:
+                start = time.process_time()
+                method(path)
+                seconds[method].append(time.process_time() - start)
+        medians = (f"{np.median(each):.2f}" for each in seconds.values())
+        show(f"printed A4 JPEG, {name}, decoding included: processor seconds", *medians)
 
 
 def memory(options, folder):
@@ -186,7 +226,7 @@ def compare_file(path):
 
 
 def main():
-    checks = {check.__name__: check for check in (known, laid, simulated, documents, speed, memory)}
+    checks = {check.__name__: check for check in (known, laid, simulated, documents, readings, speed, memory)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--fonts", type=lambda folder: sorted(Path(folder).rglob("*.ttf")), default=[])

@@ -74,7 +74,7 @@ def test_type_and_jpeg_blocks_are_not_marks(tmp_path, quality, seed):
 
 
 @pytest.mark.parametrize("level", [235, 300])
-def test_reflected_light_shows_no_marks_even_with_the_back_showing_through(tmp_path, level):
+def test_print_that_shows_through_from_the_back_is_no_mark(tmp_path, level):
     light = printed(simulate_sheet(NONE, seed=0, floc=0.004))
     light *= 1 - 0.04 * np.roll(simulate_type(light.shape, seed=5), 20, axis=0)[:, ::-1]
     assert_marks(measure(saved(tmp_path / "a.jpg", light, level=level)), NONE)
@@ -154,7 +154,7 @@ def test_an_empty_image_has_no_marks_and_still_has_pictures(tmp_path, grey):
 
 def test_the_isolated_pattern_is_the_chosen_mark(tmp_path):
     write_scan(tmp_path / "a.jpg", MARKS, seed=0, printed=True)
-    mask, spectrum, isolated, table = scan_exhibits(given(tmp_path / "a.jpg"), 2)
+    mask, spectrum, *_, isolated, table = scan_exhibits(given(tmp_path / "a.jpg"), 2)
     assert isolated.title.startswith("Mark 2 alone: 1.61 mm at 132.")
     assert len(table.body) == len(MARKS)
     assert all(max(each.body.size) <= 1400 for each in (mask, spectrum, isolated))

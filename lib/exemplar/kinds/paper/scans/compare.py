@@ -1,63 +1,48 @@
-"""The pages of a document, grouped by paper."""
+"""What the grouping of a document's pages means, in the examiner's words."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-import numpy as np
-from numpy.typing import NDArray
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
+from exemplar.kinds.paper.marks import is_scan
+from exemplar.kinds.paper.scans.comparing.grouping import Grouping, group_pages
+from exemplar.kinds.paper.scans.weave import name_lighting
+from exemplar.records import Exhibit, Finding, Measurement, Tone, Verdict
 
-from exemplar.kinds.paper.marks import Floats, is_scan
-from exemplar.kinds.paper.scans.likeness import weigh_pairs
-from exemplar.records import Exhibit, Finding, Measurement, Verdict
-
-DIFFERENT = -3.0  # each page must have a clear mark that the other lacks
-SAME = 3.0  # needs three marks that agree
+MOST_FILES = 30  # named in a statement; the table of pages names them all
+TONES: dict[Verdict, Tone] = {"match": "sound", "no match": "alarm", "inconclusive": "open"}
 
 
 def compare(pages: Sequence[Measurement]) -> Finding:
     """Pages are numbered in the order given, and group 1 is the paper of most pages."""
     causes = {index: cause for index, page in enumerate(pages) if (cause := _unusable(page))}
-    usable = [index for index in range(len(pages)) if index not in causes]
-    groups: dict[int, int] = {}
-    doubtful: list[int] = []
-    if usable:
-        weights, agree = weigh_pairs([pages[index].features for index in usable])
-        labels = _group(weights, agree)
-        for row, index in enumerate(usable):
-            fellows = (labels == labels[row]) & (np.arange(len(usable)) != row)
-            if not labels[row]:
-                causes[index] = "it shows too few marks to tell which paper it is"
-                continue
-            groups[index] = int(labels[row])
-            if fellows.any() and weights[row, fellows].mean() < SAME:
-                doubtful.append(index)
-    verdict, reason = _conclude(groups, doubtful, len(pages))
-    statements = [
-        f"{name_pages([index for index in causes if causes[index] == cause]).capitalize()}: set apart, which is no "
-        f"sign of another paper. Cause: {cause.rstrip('.')}."
-        for cause in dict.fromkeys(causes.values())
-    ]
-    if verdict == "no match":
-        statements.append("Different paper does not by itself show that a page was swapped: a tray can hold two reams.")
-    if doubtful:
-        statements.append(f"Few marks hold {name_pages(doubtful)} in the same group as other pages.")
-    if len(groups) > len(set(groups.values())):
-        statements.append("Pages of one group show the same forming fabric, which many lots and reams can share.")
+    grouping = group_pages(pages, [index for index in range(len(pages)) if index not in causes])
+    groups = {index: number for number, paper in enumerate(grouping.papers, 1) for index in paper.pages}
+    causes = {
+        index: causes.get(index, "it shows too few marks to tell which paper it is")
+        for index in range(len(pages))
+        if index not in groups
+    }
+    verdict, headline, reason = _conclude(pages, grouping)
     rows = [
         {"item": page.item, "page": index + 1, "group": groups.get(index)}
+        | ({"lighting": name_lighting(page.features)} if is_scan(page.features) else {})
         | ({"cause": causes[index]} if index in causes else {})
         for index, page in enumerate(pages)
     ]
-    names = list(dict.fromkeys(page.files["file"].name if page.files else page.item for page in pages))
-    item = ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more files"
-    return Finding(item, verdict, reason, details={"pages": rows}, statements=tuple(statements))
+    names = list(dict.fromkeys(map(_file_name, pages)))
+    return Finding(
+        ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more files",
+        verdict,
+        reason,
+        details={"pages": rows},
+        statements=tuple(_statements(pages, grouping, causes, verdict)),
+        headline=headline,
+        tone=TONES[verdict],
+    )
 
 
 def compare_exhibits(pages: Sequence[Measurement], finding: Finding) -> list[Exhibit]:
-    from exemplar.kinds.paper.scans.compare_charts import page_exhibits
+    from exemplar.kinds.paper.scans.comparing.exhibits import page_exhibits
 
     return page_exhibits(pages, [row["group"] for row in finding.details["pages"]])
 
@@ -72,47 +57,106 @@ def name_pages(indices: Sequence[int]) -> str:
     return f"pages {listed}" if len(indices) > 1 else f"page {listed}"
 
 
+def _conclude(pages: Sequence[Measurement], grouping: Grouping) -> tuple[Verdict, str, str]:
+    """The verdict, the headline and the reason."""
+    papers = grouping.papers
+    if sum(len(paper.pages) for paper in papers) < 2:
+        return (
+            "inconclusive",
+            "The pages could not be compared.",
+            "Fewer than two pages show marks that can be compared.",
+        )
+    rest = name_pages(papers[0].pages)
+    if len(papers) > 2:
+        listed = "; ".join(_name_with_files(pages, paper.pages) for paper in papers)
+        if sum(not paper.whole for paper in papers) < 2:
+            reason = f"The pages are on {len(papers)} different papers: {listed}."
+        else:
+            reason = f"The pages show {len(papers)} different surfaces, and one paper has at most two: {listed}."
+        return "no match", "The pages are not all on one paper.", reason
+    if len(papers) == 2:
+        odd, several = _capital(_name_with_files(pages, papers[1].pages)), len(papers[1].pages) > 1
+        if any(paper.whole for paper in papers):
+            said = f"{odd} {'are' if several else 'is'} on different paper from"
+            return "no match", f"{said} the rest.", f"{said} {rest}."
+        said = f"{odd} {'have' if several else 'has'} a different surface from"
+        return (
+            "inconclusive",
+            f"{said} the rest; scan the backs to tell whether the paper differs.",
+            f"{said} {rest}. The surfaces differ, but reflected light shows only one face, and the two faces of one "
+            "sheet can carry the marks of different fabrics. So this is either another paper or the same paper "
+            "printed on its other face. Scan the backs too, and compare again.",
+        )
+    if grouping.doubtful:
+        return (
+            "inconclusive",
+            "No page differs, but too few marks agree to say that the paper is the same.",
+            f"Nothing sets {rest} apart, but too few marks agree to say that they are one paper.",
+        )
+    if len(papers[0].pages) < len(pages):
+        return (
+            "inconclusive",
+            "No page differs, but not every page could be compared.",
+            f"{_capital(rest)} show the same marks, but not every page could be compared.",
+        )
+    return "match", "No page is on a different kind of paper.", f"All {len(pages)} pages show the same marks."
+
+
+def _statements(
+    pages: Sequence[Measurement], grouping: Grouping, causes: dict[int, str], verdict: Verdict
+) -> list[str]:
+    statements = [
+        f"{_capital(name_pages([index for index in causes if causes[index] == cause]))}: set apart, which is no "
+        f"sign of another paper. Cause: {cause.rstrip('.')}."
+        for cause in dict.fromkeys(causes.values())
+    ]
+    if verdict == "no match":
+        statements.append("Different paper does not by itself show that a page was swapped: a tray can hold two reams.")
+    elif len(grouping.papers) > 1:
+        statements.append(
+            "To give both faces, list the scans in a table with the columns file, specimen (the sheet) and side (front "
+            "or back). For a duplex scan, whose pages alternate, set side to both."
+        )
+    if grouping.doubtful:
+        statements.append(f"Few marks hold {name_pages(grouping.doubtful)} in the same group as other pages.")
+    if len({_instrument(page) for index, page in enumerate(pages) if not _unusable(page)}) > 1:
+        statements.append(
+            "The pages were not all measured alike. Reflected light, transmitted light and a formation sensor each "
+            "show marks that the others cannot, so no difference was counted between them. Measure all pages one way."
+        )
+    if any(len(paper.pages) > 1 for paper in grouping.papers):
+        statements.append("Pages of one group show the same forming fabric, which many lots and reams can share.")
+    files = [(name, list(run)) for name, run in groupby(range(len(pages)), lambda index: _file_name(pages[index]))]
+    if len(files) > 1:
+        named = "; ".join(f"{name_pages(run)}: {name}" for name, run in files[:MOST_FILES])
+        more = "; and so on" if len(files) > MOST_FILES else ""
+        statements.append(f"The pages are numbered in the order given. {_capital(named)}{more}.")
+    return statements
+
+
 def _unusable(page: Measurement) -> str:
     if not page.features:
         return page.columns.get("error", "it could not be read")
-    if not is_scan(page.features):
-        return "it is a sensor's reading, not a scan"
-    return "" if len(page.features["points"]) else "it shows no marks; was it scanned in transmitted light?"
+    if len(page.features["points"]):
+        return ""
+    return "it shows no marks; scan it at 600 dpi, a little darker, and save it without JPEG compression"
 
 
-def _group(weights: Floats, agree: NDArray[np.int64]) -> NDArray[np.int64]:
-    """A group for each page, from 1 by size; 0 for a page whose marks cannot place it."""
-    counts = np.diag(agree)
-    # A page with one or two marks, all among those of a richer page, goes last: it must not join two papers.
-    poorer = (counts <= 2) & ((agree == counts[:, None]) & (counts[:, None] < counts)).any(axis=1)
-    rich = np.flatnonzero(~poorer)
-    labels = np.zeros(len(weights), np.int64)
-    labels[rich] = 1
-    if len(rich) > 1:
-        bounded = np.maximum(weights[np.ix_(rich, rich)], 2 * DIFFERENT)  # so that one pair cannot outvote the rest
-        distances = squareform(weights.max() - bounded, checks=False)
-        labels[rich] = fcluster(linkage(distances, "average"), weights.max() - DIFFERENT, "distance")
-    members = [rich[labels[rich] == label] for label in range(1, labels.max() + 1)]
-    for row in np.flatnonzero(poorer):
-        fits = [each for each in members if weights[row, each].max() > 0]
-        if len(fits) == 1 and (counts[row] == 2 or counts[fits[0]].max() <= 2):
-            labels[row] = labels[fits[0][0]]
-    ranks = {label: rank for rank, (label, _) in enumerate(Counter(labels[labels > 0].tolist()).most_common(), 1)}
-    return np.array([ranks.get(label, 0) for label in labels])
+def _instrument(page: Measurement) -> str:
+    return name_lighting(page.features) if is_scan(page.features) else "sensor"
 
 
-def _conclude(groups: dict[int, int], doubtful: Sequence[int], page_count: int) -> tuple[Verdict, str]:
-    papers = [[index for index in groups if groups[index] == group] for group in sorted(set(groups.values()))]
-    if len(groups) < 2:
-        return "inconclusive", "Fewer than two pages show marks that can be compared."
-    if len(papers) == 2:
-        odd, rest = name_pages(papers[1]).capitalize(), name_pages(papers[0])
-        return "no match", f"{odd} {'are' if len(papers[1]) > 1 else 'is'} on different paper from {rest}."
-    if len(papers) > 2:
-        return "no match", f"The pages are on {len(papers)} different papers: {'; '.join(map(name_pages, papers))}."
-    named = name_pages(papers[0])
-    if doubtful:
-        return "inconclusive", f"Nothing sets {named} apart, but too few marks agree to say that they are one paper."
-    if len(groups) < page_count:
-        return "inconclusive", f"{named.capitalize()} show the same marks, but not every page could be compared."
-    return "match", f"All {page_count} pages show the same marks."
+def _file_name(page: Measurement) -> str:
+    return page.files["file"].name if page.files else page.item
+
+
+def _name_with_files(pages: Sequence[Measurement], indices: Sequence[int]) -> str:
+    """Such as "page 3 (annex.png)". One file's pages need no name, and many pages are named in a statement."""
+    if len(indices) > 3 or len(set(map(_file_name, pages))) == 1:
+        return name_pages(indices)
+    return f"{name_pages(indices)} ({'; '.join(pages[index].item for index in indices)})"
+
+
+def _capital(text: str) -> str:
+    """Unlike str.capitalize, it leaves the case of file names alone."""
+    return text[0].upper() + text[1:]

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from exemplar.errors import InputError
 from exemplar.kinds.paper.scans.columns import SCAN_COLUMNS
 from exemplar.kinds.paper.scans.detection.peaks import faintest_contrast
+from exemplar.kinds.paper.scans.detection.residual import transform_sheet
 from exemplar.kinds.paper.scans.detection.sheet import Bytes, find_sheet
 from exemplar.kinds.paper.scans.detection.sifting import Sifted, find_marks
 from exemplar.kinds.paper.scans.detection.spectrum import Spectrum
-from exemplar.kinds.paper.scans.detection.residual import transform_sheet
 from exemplar.options import settle
 from exemplar.readers.images import load_levels, region_box
 from exemplar.records import Features, Measurement
@@ -25,6 +25,7 @@ MOST_PIXELS = 12e6  # a larger scan is measured down to PAGE_STEP_MM only, four 
 PIXELS_A_STEP = 2.08
 LEAST_SIDE_MM = 8
 LEAST_BARE_MM2 = 100
+MOST_SURFACE_CONTRAST = 0.003  # twice that of the strongest mark on real office paper
 JPEG_BLOCK = 8  # pixels
 
 
@@ -120,12 +121,21 @@ def survey_pixels(
     band = 1 / max_step_mm, 1 / max(finest, PIXELS_A_STEP * pitch)
     if band[0] >= band[1]:
         raise InputError(f"{dpi:.0f} dpi is too coarse to show a step of {max_step_mm:g} mm; scan at 600 dpi")
-    sheet = find_sheet(pixels, pitch, whole=whole)
-    if sheet is None or cv2.countNonZero(sheet.clear) * pitch**2 < LEAST_BARE_MM2:
-        return Survey(pixels, pitch, band, None, Sifted())
-    spectrum = transform_sheet(sheet)
-    found = find_marks(spectrum, band, block_pixels=math.lcm(JPEG_BLOCK, factor) // factor)
-    return Survey(pixels, pitch, band, spectrum, found)
+
+    def survey(*, on_lid: bool) -> Survey:
+        sheet = find_sheet(pixels, pitch, whole=whole, on_lid=on_lid)
+        if sheet is None or cv2.countNonZero(sheet.clear) * pitch**2 < LEAST_BARE_MM2:
+            return Survey(pixels, pitch, band, None, Sifted())
+        spectrum = transform_sheet(sheet)
+        found = find_marks(spectrum, band, block_pixels=math.lcm(JPEG_BLOCK, factor) // factor)
+        return Survey(pixels, pitch, band, spectrum, found)
+
+    first = survey(on_lid=False)
+    if whole or first.found.lattice or not (first.spectrum and first.spectrum.sheet.reflected):
+        return first
+    # A small piece under a white lid looks like a patch on a sheet. So does a printed tint, but that is far stronger.
+    second = survey(on_lid=True)
+    return second if second.found.lattice and second.found.marks[0].contrast < MOST_SURFACE_CONTRAST else first
 
 
 def _reduction(dpi: float, step_mm: float) -> int:

@@ -1,4 +1,4 @@
-"""Pictures of how a scan was measured: its mask, its spectrum, and one mark alone."""
+"""Pictures of how a scan was measured: its mask, its spectrum, the fabric's imprint, and one mark alone."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,38 +7,48 @@ import cv2
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageColor, ImageDraw, ImageFont
 
 from exemplar.kinds.charts import NEUTRAL, QUESTIONED, REFERENCE
-from exemplar.kinds.paper.marks import list_marks, name_mark, to_steps
-from exemplar.kinds.paper.scans.detection.sheet import Bytes
+from exemplar.kinds.paper.marks import Floats, list_marks, name_mark, to_steps
+from exemplar.kinds.paper.scans.detection.sifting import Sifted
 from exemplar.kinds.paper.scans.detection.spectrum import Mark, Spectrum
 from exemplar.kinds.paper.scans.measure import Survey, survey_features, survey_scan
+from exemplar.kinds.paper.scans.weave import Weave, find_weave
 from exemplar.kinds.pictures import side_by_side, to_image
 from exemplar.records import Exhibit, Measurement
 
 SIDE = 900
+PANEL = 680
 CLOSE_UP_MM = 40
+CLOSE_UP_STEPS = 40
+NET = "#9CC9E6"
 RINGS_MM = (4, 2, 1, 0.7, 0.5, 0.3, 0.2, 0.1)
 
 
 def scan_exhibits(measurement: Measurement, mark: int = 1) -> list[Exhibit]:
     """`mark` counts from 1, strongest first. Past the last one, the last is shown."""
     survey = survey_scan(measurement)
-    exhibits = [Exhibit("The scan and its mask", _draw_mask(survey), _describe_mask(survey))]
+    picture = _draw_mask(survey)
+    scale = survey.pitch * survey.pixels.shape[1] / picture.width
+    mask = Exhibit("The scan and its mask", picture, _describe_mask(survey), scale)
     if survey.spectrum is None:
-        return exhibits
-    highest = max((float(np.hypot(*each.wave)) for each in survey.found.marks), default=survey.band[1])
-    caption = (
-        "A regular pattern shows as a pair of dark spots on opposite sides of the centre; finer steps lie further out. "
-        + ("Each mark is circled and numbered once. " if survey.found.marks else "No spot here is a mark. ")
-        + "Uncircled spots come from print, JPEG blocks or the scanner, or are echoes of a mark seen between lines. "
-        f"Steps from {1 / survey.band[1]:.2f} to {1 / survey.band[0]:.2f} mm were searched."
-    )
-    exhibits.append(Exhibit("The scan's spectrum", draw_spectrum(survey, highest), caption))
-    if survey.found.marks:
-        number = min(max(mark, 1), len(survey.found.marks))
-        exhibits += [_isolated(survey.spectrum, survey.found.marks[number - 1], number), _marks_table(survey)]
+        return [mask]
+    marks, weave = survey.found.marks, find_weave(survey_features(survey))
+    highest = max((float(np.hypot(*each.wave)) for each in marks), default=survey.band[1])
+    sentences = [
+        "A regular pattern shows as a pair of dark spots on opposite sides of the centre; finer steps lie further out.",
+        "Each mark is circled and numbered once." if marks else "No spot here is a mark.",
+        "The blue net is the fabric's lattice: its marks lie where the lines cross." if weave else "",
+        "Uncircled spots come from print, JPEG blocks or the scanner, or are too faint to be sure of.",
+        f"Steps from {1 / survey.band[1]:.2f} to {1 / survey.band[0]:.2f} mm were searched.",
+    ]
+    exhibits = [mask, Exhibit("The scan's spectrum", draw_spectrum(survey, highest), " ".join(filter(None, sentences)))]
+    if weave:
+        exhibits.append(_fabric(survey.spectrum, survey.found, weave))
+    if marks:
+        number = min(max(mark, 1), len(marks))
+        exhibits += [_isolated(survey.spectrum, marks[number - 1], number), _marks_table(survey)]
     return exhibits
 
 
@@ -49,6 +59,11 @@ def draw_spectrum(
     assert survey.spectrum is not None
     edge = min(max(1.35 * highest, 1.1), survey.band[1])
     image = to_image(1 - _shade(survey.spectrum, edge)).convert("RGB")
+    if lattice := survey.found.lattice:
+        net = Image.new("RGB", image.size, "white")
+        count = int(2 * edge / np.hypot(*lattice.basis[0])) + 1
+        _draw_net(net, lattice.basis * [1, -1] * SIDE / 2 / edge, count, NET, width=1)
+        image = ImageChops.multiply(image, net)
     draw, font, middle = ImageDraw.Draw(image), ImageFont.load_default(24), SIDE / 2
     write = partial(draw.text, font=font, stroke_width=3, stroke_fill="white")
     for step in RINGS_MM:
@@ -62,9 +77,7 @@ def draw_spectrum(
         colour = colours[index] if index < len(colours) else QUESTIONED
         outline = draw.rectangle if index < len(squares) and squares[index] else draw.ellipse
         outline((x - 14, y - 14, x + 14, y + 14), outline=colour, width=3)
-        label = f"{index + 1}: {1 / np.hypot(*mark.wave):.2f} mm" if index < 8 else str(index + 1)
-        leftward = x + 20 + font.getlength(label) > SIDE
-        write((x - 20 if leftward else x + 20, y), label, colour, anchor="rm" if leftward else "lm")
+        write((x + 18, y), str(index + 1), colour, anchor="lm")
     return image
 
 
@@ -98,49 +111,86 @@ def _draw_mask(survey: Survey) -> Image.Image:
 
 def _describe_mask(survey: Survey) -> str:
     if survey.spectrum is None:
-        return "No bare paper was found. Scan the sheet in transmitted light, dim enough that it is not plain white."
+        return "No bare paper was found. Scan in grey or colour, dim enough that the paper is not plain white."
     sheet = survey.spectrum.sheet
     area = cv2.countNonZero(sheet.clear) * sheet.pitch**2 / 100
-    return f"The {area:.0f} square centimetres of bare paper were measured. Ink (orange) and margins (blue) were not."
+    lit = (
+        "The paper is even, so it was scanned in reflected light, which shows the surface of one face."
+        if sheet.reflected
+        else "The paper is cloudy, so it was scanned in transmitted light, which passes through the sheet."
+    )
+    measured = f"The {area:.0f} square centimetres of bare paper were measured."
+    return f"{measured} Ink (orange) and margins (blue) were not. {lit}"
+
+
+def _pattern(spectrum: Spectrum, marks: Sequence[Mark], side_mm: float) -> Image.Image:
+    """The middle of the sheet, with only these marks' parts of its spectrum."""
+    x, y = (middle / 2 + side_mm * ((np.arange(PANEL) + 0.5) / PANEL - 0.5) for middle in spectrum.sheet.size_mm)
+    pattern = np.zeros((PANEL, PANEL))
+    for mark in marks:
+        reach = int(mark.reach / spectrum.paper.bin.min()) + 1
+        gaps = spectrum.gaps(mark.wave, reach)
+        across, down = (each * size for each, size in zip(gaps, spectrum.paper.bin, strict=True))
+        kept = spectrum.paper.around(mark.wave, reach) * np.exp(-8 * (across**2 + down**2) / mark.reach**2)
+        rows, columns = np.outer(y, mark.wave[1] + down), np.outer(mark.wave[0] + across, x)
+        pattern += (np.exp(-2j * np.pi * rows) @ kept @ np.exp(2j * np.pi * columns)).real
+    return to_image(0.5 + 0.48 * pattern / np.abs(pattern).max())
+
+
+def _fabric(spectrum: Spectrum, found: Sifted, weave: Weave) -> Exhibit:
+    marks = [mark for mark in found.marks if found.lattice and found.lattice.holds(mark.wave, mark.sigma)]
+    side = min(round(12 * weave.spacings_mm[0]), *spectrum.sheet.size_mm)
+    image = _pattern(spectrum, marks, side).convert("RGB")
+    # Steps on the sheet that lead from one line of each set to the next.
+    steps = np.linalg.inv(weave.waves).T * [1, -1] * PANEL / side
+    _draw_net(image, steps, 2, QUESTIONED, width=3)
+    return Exhibit(
+        "The fabric's imprint",
+        image,
+        f"One lattice explains {len(marks)} of the {len(found.marks)} marks. Its two main sets of lines (orange) have "
+        f"{weave}; a turn of the sheet changes none of these. The picture is {side:.0f} mm of the sheet with only "
+        "those marks kept, and with far more contrast than they have.",
+        side / PANEL,
+    )
+
+
+def _draw_net(image: Image.Image, steps: Floats, count: int, colour: str, *, width: int) -> None:
+    """Lines through the points that up to `count` of each of two steps (2, 2) reach from the centre, in pixels."""
+    draw, centre = ImageDraw.Draw(image), np.divide(image.size, 2)
+    for along, across in (steps, steps[::-1]):
+        for middle in centre + np.outer(range(-count, count + 1), across):
+            draw.line([*(middle - count * along), *(middle + count * along)], colour, width)
 
 
 def _isolated(spectrum: Spectrum, mark: Mark, number: int) -> Exhibit:
     sheet = spectrum.sheet
-    side = min(CLOSE_UP_MM, *sheet.size_mm)
-    columns, rows = (
-        (length - int(side / sheet.pitch)) // 2 + np.arange(int(side / sheet.pitch))
-        for length in sheet.pixels.shape[::-1]
-    )
-    reach = int(mark.reach / spectrum.paper.bin.min()) + 1
-    across, down = (gaps * size for gaps, size in zip(spectrum.gaps(mark.wave, reach), spectrum.paper.bin, strict=True))
-    kept = spectrum.paper.around(mark.wave, reach) * np.exp(-8 * (across**2 + down**2) / mark.reach**2)
-    pattern = (
-        np.exp(-2j * np.pi * np.outer(rows * sheet.pitch, mark.wave[1] + down))
-        @ kept
-        @ np.exp(2j * np.pi * np.outer(mark.wave[0] + across, columns * sheet.pitch))
-    ).real
-    close_up: Bytes = sheet.pixels[np.ix_(rows, columns)]
-    views = [to_image(each).resize((680, 680)) for each in (close_up, 0.5 + 0.45 * pattern / np.abs(pattern).max())]
+    side = min(CLOSE_UP_STEPS / float(np.hypot(*mark.wave)), CLOSE_UP_MM, *sheet.size_mm)
+    pixels = int(side / sheet.pitch)
+    top, left = ((length - pixels) // 2 for length in sheet.pixels.shape)
+    close_up = to_image(sheet.pixels[top : top + pixels, left : left + pixels]).resize((PANEL, PANEL))
+    views = [close_up, _pattern(spectrum, [mark], side)]
     name = name_mark(*map(float, to_steps(mark.wave)))
     return Exhibit(
         f"Mark {number} alone: {name}",
         side_by_side(views, [f"The middle {side:.0f} mm of the sheet", f"Mark {number} in the same place"]),
-        f"Only this mark's part of the spectrum is kept, and its contrast of {100 * mark.contrast:.2f}% is stretched "
+        f"Only this mark's part of the spectrum is kept, and its contrast of {100 * mark.contrast:.2g}% is stretched "
         "to be seen. Such a filter draws stripes from any image: the evidence is the peak, whose power is "
         f"{mark.ratio:.0f} times the noise around it.",
     )
 
 
 def _marks_table(survey: Survey) -> Exhibit:
+    features = survey_features(survey)
     rows = [
         {
             "Mark": number,
             "Step (mm)": f"{mark['step_mm']:.4f} ± {max(mark['step_sigma_mm'], 1e-4):.4f}",
             "Angle (degrees)": f"{mark['angle_deg']:.2f} ± {max(mark['angle_sigma_deg'], 0.01):.2f}",
-            "Strength (%)": round(mark["strength"], 2),
-            "Times the noise": round(survey.found.marks[number - 1].ratio),
+            "Strength (%)": float(f"{mark['strength']:.3g}"),
+            "Times the noise": round(features["ratio"][number - 1]),
+            "On the lattice": "yes" if features["on_lattice"][number - 1] else "no",
         }
-        for number, mark in enumerate(list_marks(survey_features(survey)), 1)
+        for number, mark in enumerate(list_marks(features), 1)
     ]
     caption = "Each uncertainty is one standard deviation, and leaves out any error in the scanner's own scale."
     return Exhibit("Marks measured in the scan", pl.DataFrame(rows), caption)

@@ -5,6 +5,7 @@ The figures for reflected light follow real office paper on a flatbed: nearly wh
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -113,22 +114,23 @@ def write_scan(
     waves = np.asarray(points, dtype=float).reshape(-1, 2) @ [-1 if mirrored else 1, 1j]
     waves = waves * np.exp(1j * np.radians(turn_deg))
     page = _page(np.column_stack([waves.real, waves.imag]), seed, printed=printed, reflected=reflected)
-    page.save(path, **page.info)
+    page.save(path, **_saving(reflected))
 
 
 def write_document(path: Path, pages: Sequence[ArrayLike], *, seed: int, reflected: bool = False) -> None:
     """A PDF with a printed scan for each set of marks."""
     first, *rest = (_page(each, seed + number, printed=True, reflected=reflected) for number, each in enumerate(pages))
     undated = {"creationDate": None, "modDate": None}  # so that one seed gives one file
-    first.save(path, "PDF", save_all=True, append_images=rest, **first.info, **undated)
+    first.save(path, "PDF", save_all=True, append_images=rest, **_saving(reflected), **undated)
 
 
 def _page(points: ArrayLike, seed: int, *, printed: bool, reflected: bool) -> Image.Image:
-    """Its `info` says how to save it."""
     dpi, side = (FLATBED_DPI, FLATBED_SIDE_MM) if reflected else (DPI, SIDE_MM)
     light = simulate_sheet(points, seed=seed, dpi=dpi, size_mm=(side, side), reflected=reflected)
     if printed:
         light *= 1 - 0.85 * simulate_type((light.shape[1], light.shape[0]), seed=seed, dpi=dpi)
-    page = simulate_scan(light, seed=seed, **FLATBED) if reflected else simulate_scan(light, seed=seed)
-    page.info = {"dpi": (dpi, dpi), "quality": 92 if reflected else 85}
-    return page
+    return simulate_scan(light, seed=seed, **FLATBED) if reflected else simulate_scan(light, seed=seed)
+
+
+def _saving(reflected: bool) -> dict[str, Any]:
+    return {"dpi": (FLATBED_DPI,) * 2, "quality": 92} if reflected else {"dpi": (DPI, DPI), "quality": 85}

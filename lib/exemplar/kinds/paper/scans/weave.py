@@ -10,17 +10,17 @@ from exemplar.kinds.paper.marks import Floats, to_steps
 from exemplar.records import Features
 
 MOST_SHEAR_DEG = 15.0
+CLEAR_SHARE = 0.15  # of the power of the clearest mark in its direction
 
 
 @dataclass(frozen=True)
 class Weave:
     """A lattice by the two nearly square directions that carry its clearest marks, as a fabric's two sets of yarn do.
 
-    Neither a turn of the sheet nor its mirror image changes the spacings, the shear or the repeat.
+    Neither a turn of the sheet nor its mirror image changes the spacings or the shear.
     """
 
-    waves: Floats  # (2, 2): the shortest wave vector of the lattice in each direction, the wider spacing first
-    repeat: int  # how many of the lattice's cells fit in the one that those two span
+    waves: Floats  # (2, 2): a wave vector of the lattice in each direction, the wider spacing first
 
     @property
     def spacings_mm(self) -> Floats:
@@ -38,20 +38,20 @@ class Weave:
 def find_weave(features: Features) -> Weave | None:
     """None where no lattice explains the marks."""
     basis, held = features["lattice"], features["on_lattice"] > 0
-    if not len(basis):
+    if not held.any() or np.linalg.matrix_rank(features["points"][held], tol=0.1) < 2:
         return None
-    orders = np.rint(features["points"][held] @ np.linalg.inv(basis)).astype(int)
-    orders //= np.gcd(*orders.T)[:, None]
-    directions, which = np.unique(orders, axis=0, return_inverse=True)
-    clearness = np.bincount(which, features["ratio"][held])
-    square = [
-        [first, second]
-        for first, second in combinations(range(len(directions)), 2)
-        if _shear(directions[first] @ basis, directions[second] @ basis) <= MOST_SHEAR_DEG
-    ]
-    pair = directions[max(square, key=lambda pair: clearness[pair].prod())] if square else np.eye(2)
-    waves = pair @ basis
-    return Weave(waves[np.argsort(np.hypot(*waves.T))], abs(round(np.linalg.det(pair))))
+    orders, ratios = np.rint(features["points"][held] @ np.linalg.inv(basis)).astype(int), features["ratio"][held]
+    multiples = np.gcd(*orders.T)
+    directions, which = np.unique(orders // multiples[:, None], axis=0, return_inverse=True)
+    clearness = np.bincount(which, ratios)
+    # Faint marks come and go from sheet to sheet, so a direction's spacing is that of its coarsest clear one.
+    clear = ratios >= CLEAR_SHARE * np.array([ratios[which == each].max() for each in which])
+    waves = [direction @ basis * multiples[clear & (which == each)].min() for each, direction in enumerate(directions)]
+    first, second = max(
+        combinations(range(len(waves)), 2),
+        key=lambda pair: (_shear(*(waves[each] for each in pair)) <= MOST_SHEAR_DEG, clearness[list(pair)].prod()),
+    )
+    return Weave(np.array(sorted((waves[first], waves[second]), key=lambda wave: np.hypot(*wave))))
 
 
 def name_lighting(features: Features) -> str:
@@ -65,7 +65,6 @@ def describe_scan(features: Features) -> dict[str, Any]:
         "spacings_mm": weave.spacings_mm.round(4).tolist(),
         "angles_deg": to_steps(weave.waves)[1].round(2).tolist(),
         "shear_deg": round(weave.shear_deg, 2),
-        "repeat": weave.repeat,
         "marks": (np.flatnonzero(features["on_lattice"]) + 1).tolist(),
     }
     return {"lighting": name_lighting(features), "lattice": lattice}

@@ -96,6 +96,8 @@ def widen_peak(spectrum: Spectrum, peak: Mark, power: float) -> Mark:
     total = max(power, float(excess.sum()))
     # Another sheet of this paper would show other speckles of the same cloud.
     scatter = np.sqrt(np.average(offsets**2, axis=0, weights=excess).mean() * power / total)
+    if power > total / 3 and spectrum.sheet.reflected:  # a sharp mark with satellites, as on real office paper
+        wave = peak.wave
     return Mark(wave, peak.contrast * math.sqrt(total / power), peak.ratio, math.hypot(peak.sigma, scatter), reach)
 
 

@@ -26,13 +26,13 @@ def transform_sheet(sheet: Sheet) -> Spectrum:
     cell, scales = height // len(weights), sheet.taper / sheet.light
     limit = MOST_SPREADS * _spread(residual, sheet, scales)
     # In transmitted light the paper's own clouds are far stronger than any banding.
-    columns, rows = _banding(residual, sheet.clear) if sheet.reflected else (None, None)
+    bands = _banding(residual, sheet.clear) if sheet.reflected else None
     bare_share, cells = np.float32(weights.sum() / sheet.taper.sum()), max(1, STRIP // cell)
     for first in range(0, len(scales), cells):
         lines, start = np.s_[first * cell : (first + cells) * cell], max(0, first - 1)
         strip, near = residual[lines], scales[start : first + cells + 1]
-        if rows is not None:  # bands run on evenly under the ink, so that print cannot throw them off the axes
-            strip -= (sheet.clear[lines] - bare_share) * (columns + rows[lines])
+        if bands:  # bands run on evenly under the ink, so that print cannot throw them off the axes
+            strip -= (sheet.clear[lines] - bare_share) * (bands[0] + bands[1][lines])
         strip *= cv2.resize(near, (width, len(near) * cell))[(first - start) * cell :][: len(strip)]
         np.clip(strip, -limit, limit, out=strip)
     return Spectrum(sheet, Transform.of(canvas, sheet.pitch), side, weights)

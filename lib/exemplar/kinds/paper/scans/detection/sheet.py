@@ -12,8 +12,8 @@ Bytes = NDArray[Any]  # uint8; OpenCV's stubs do not keep the type
 BLACK, WHITE = 5, 253  # grey levels beyond which a scan is clipped
 CELL_MM = 1.0  # of the coarse grid on which the sheet and the light are found
 LEAST_TEXTURE = 0.006  # of the light, between cells; an empty scanner bed has less, and any paper more
-# Real office paper in reflected light has a cloudiness below 0.002, and real laid paper lit from behind over 0.017.
-LEAST_CLOUDINESS = 0.005
+# Real office paper in reflected light has no cloudiness beyond rounding, and real laid paper lit from behind over 0.04.
+LEAST_CLOUDINESS = 0.012
 INK_SPREADS = 3.5  # how far outside the paper's own variation a pixel is taken for ink
 FAINTEST_INK = 0.05  # of the light; on clipped white paper the variation alone would take its own grain for ink
 TAPER_MM = 4.0  # less on a scrap, which has no paper to spare
@@ -36,8 +36,11 @@ class Sheet:
         return self.pixels.shape[1] * self.pitch, self.pixels.shape[0] * self.pitch
 
 
-def find_sheet(pixels: Bytes, pitch: float, *, whole: bool = False) -> Sheet | None:
-    """The sheet among margins, labels and rulers, or with `whole` all paper in view. None if none shows."""
+def find_sheet(pixels: Bytes, pitch: float, *, whole: bool = False, on_lid: bool = False) -> Sheet | None:
+    """The sheet among margins, labels and rulers, or with `whole` all paper in view. None if none shows.
+
+    With `on_lid`, the border of a scan in reflected light is taken for the scanner's lid, however like paper it is.
+    """
     cell = 2 * max(1, round(CELL_MM / 2 / pitch))
     rows, columns = pixels.shape[0] // cell, pixels.shape[1] // cell
     if min(rows, columns) < 6:
@@ -49,7 +52,9 @@ def find_sheet(pixels: Bytes, pitch: float, *, whole: bool = False) -> Sheet | N
     inside = _backlit_cells(means, light, whole=whole)
     reflected = not _is_backlit(means, light, inside)
     if reflected:
-        inside = _reflecting_cells(means, light)
+        inside = _reflecting_cells(pixels[: rows * cell, : columns * cell], light)
+        if on_lid:
+            inside = _largest(inside & _unlike_border(samples, light))
     if not inside.any():
         return None
     left, top, width, height = cv2.boundingRect(inside)
@@ -82,10 +87,7 @@ def _backlit_cells(means: Bytes, light: Bytes, *, whole: bool) -> Bytes:
         return paper
     usual = np.median(light[paper > 0])
     paper = _broad((paper > 0) & (light > 0.4 * usual) & (light < 2.5 * usual))
-    if whole or not paper.any():
-        return paper
-    _, pieces, statistics, _ = cv2.connectedComponentsWithStats(paper, connectivity=4)
-    return (pieces == 1 + statistics[1:, cv2.CC_STAT_AREA].argmax()).astype(np.uint8)
+    return paper if whole else _largest(paper)
 
 
 def _textured(means: Bytes, light: Bytes) -> NDArray[np.bool_]:
@@ -97,18 +99,42 @@ def _textured(means: Bytes, light: Bytes) -> NDArray[np.bool_]:
 def _is_backlit(means: Bytes, light: Bytes, inside: Bytes) -> bool:
     """Light that passes through paper is cloudy. The brightest cell of each small patch shows it, whatever the ink."""
     brightest = cv2.dilate(means, np.ones((5, 5), np.uint8))
-    even = cv2.morphologyEx(brightest, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) < 3 * LEAST_CLOUDINESS * light
+    even = cv2.morphologyEx(brightest, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) < LEAST_CLOUDINESS * light
     if np.count_nonzero(even & _textured(means, light) & (inside == 0)) >= np.count_nonzero(inside):
         return False  # a picture or a shaded box, on a page of print
-    cloudiness = np.abs(brightest / _blur_within(brightest, inside, 4.0) - 1)
-    return bool(np.median(cloudiness[inside > 0]) > LEAST_CLOUDINESS)
+    # The second difference over 5 mm, along the longer side. Uneven light has almost none.
+    kernel = np.array([[1, 0, 0, 0, 0, -2, 0, 0, 0, 0, 1]], np.float32)
+    clouds = np.abs(cv2.filter2D(brightest, cv2.CV_32F, kernel.T if len(means) > means.shape[1] else kernel))
+    return bool(np.median(((clouds - 1) / np.maximum(light, 1))[inside > 0]) > LEAST_CLOUDINESS)  # 1 is rounding
 
 
-def _reflecting_cells(means: Bytes, light: Bytes) -> Bytes:
+def _reflecting_cells(pixels: Bytes, light: Bytes) -> Bytes:
     """1 where paper reflects the lamp: about as bright as the brightest broad area, and not burnt out altogether."""
-    shows = _broad((light > BLACK) & (cv2.erode(means, np.ones((3, 3), np.uint8)) < 255))
+    shows = light > BLACK
+    if light.max() == 255:  # a few unclipped pixels in each square millimetre are enough to show marks
+        unclipped = cv2.resize(
+            cv2.threshold(pixels, 254, 255, cv2.THRESH_BINARY_INV)[1], light.shape[::-1], interpolation=cv2.INTER_AREA
+        )
+        shows &= cv2.dilate(unclipped, np.ones((3, 3), np.uint8)) > 0
+    shows = _broad(shows)
     brightest = cv2.erode(light * shows, np.ones((11, 11), np.uint8)).max()
     return _broad((shows > 0) & (light > 0.6 * brightest))
+
+
+def _unlike_border(samples: Bytes, light: Bytes) -> Bytes:
+    """1 where the brightness or the grain is not that of the scan's border."""
+    grain = cv2.blur(np.minimum(cv2.absdiff(samples[::2, ::2], samples[1::2, 1::2]), 8).astype(np.float32), (9, 9))
+    border = np.pad(np.zeros(np.subtract(light.shape, 4), bool), 2, constant_values=True)
+    return _broad(
+        (np.abs(light / max(np.median(light[border]), 1) - 1) > 0.015) | (grain > 1.4 * np.median(grain[border]))
+    )
+
+
+def _largest(cells: Bytes) -> Bytes:
+    if not cells.any():
+        return cells
+    _, pieces, statistics, _ = cv2.connectedComponentsWithStats(cells, connectivity=4)
+    return (pieces == 1 + statistics[1:, cv2.CC_STAT_AREA].argmax()).astype(np.uint8)
 
 
 def _broad(cells: NDArray[np.bool_]) -> Bytes:

@@ -65,7 +65,7 @@ def find_marks(spectrum: Spectrum, band: tuple[float, float], *, block_pixels: i
     if lattice and lattice.evidence < SURE_LATTICE:
         lattice = None
     if lattice:
-        marks = [mark for mark in marks if not _is_alias(mark, lattice, spectrum.sheet.pitch)]
+        marks = [mark for mark in marks if not _is_alias(mark, lattice, spectrum.sheet.pitch, block_pixels)]
     marks = sorted(marks, key=lambda mark: -mark.contrast)[:MOST_MARKS]
     unsure = list(islice((wave for wave in waves if not any(mark.covers(wave) for mark in marks)), MOST_UNSURE))
     return Sifted(marks, np.array(unsure).reshape(-1, 2), lattice)
@@ -78,6 +78,7 @@ class _Sieve:
     scanner: Scanner
     ink: Ink
     marks: list[Mark] = field(default_factory=list)
+    refused: list[Mark] = field(default_factory=list)  # ink could explain these; their satellites are no marks either
 
     def admit(self, waves: Wave, powers: Wave, ratios: Wave, lattice: Lattice | None = None) -> None:
         """Keeps those that reach their ratio to the noise and have no other cause. The highest must come first."""
@@ -120,8 +121,11 @@ class _Sieve:
             or peak.contrast < max([least, *(DISTORTION * mark.contrast for mark in self.marks)])
             or (lattice and not lattice.holds(wave, peak.sigma))
             or math.sqrt(power) - skirt_height(self.spectrum, wave) < math.sqrt(ratio * floor)
-            or self.ink.explain(peak, self.marks, foretold=lattice is not None)
+            or (not lattice and any(each.covers(wave) for each in self.refused))
         ):
+            return
+        if self.ink.explain(peak, self.marks, foretold=lattice is not None):
+            self.refused.append(peak)
             return
         mark = widen_peak(self.spectrum, peak, power)
         if not self.covers(mark.wave):
@@ -143,7 +147,8 @@ def _fit(spectrum: Spectrum, marks: list[Mark]) -> Lattice | None:
     return fit_lattice(waves[order], sigma[order], np.maximum(shortfall[order] - RARE_SHORTFALL, 0))
 
 
-def _is_alias(mark: Mark, lattice: Lattice, pitch: float) -> bool:
-    """A point of the lattice that is finer than two pixels shows at another place, which depends on the scan."""
-    unfolded = mark.wave - np.diag(np.sign(mark.wave)) / pitch
+def _is_alias(mark: Mark, lattice: Lattice, pitch: float, block_pixels: int) -> bool:
+    """A point of the lattice that is finer than two pixels shows elsewhere, and JPEG moves others by its grid."""
+    shifts = np.delete(np.arange(-block_pixels, block_pixels + 1), block_pixels) / (block_pixels * pitch)
+    unfolded = mark.wave + np.kron(shifts[:, None], np.eye(2))
     return not lattice.holds(mark.wave, mark.sigma) and bool(lattice.holds(unfolded, mark.sigma).any())

@@ -1,0 +1,1 @@
+"""Holding the pages of a document against each other."""
