@@ -4,10 +4,11 @@ from itertools import count
 import numpy as np
 import pytest
 
-from exemplar.kinds.base import Examination
+from exemplar.evidence.engine import engine_for
 from exemplar.kinds.pictures import to_image
 from exemplar.kinds.rock.example.simulate import BEDS, simulate_rock
 from exemplar.kinds.rock.kind import Rock
+from exemplar.kinds.tasks.examining import Examination
 from exemplar.options import settle
 from exemplar.records import File, HeldReferences, Measurement, quiet
 
@@ -19,33 +20,40 @@ class Bench:
         self.folder, self.name, self.kind, self.ids = folder, name, Rock(), count(1)
         self.method = self.kind.method(name)
         self.settings = settle((*Rock.options, *Rock.view_options, *self.method.options), settings)
+        self.engine = engine_for(self.kind, self.method, self.settings)
 
     def measure(self, pixels, name="caving.png", **columns):
         number = next(self.ids)
         path = self.folder / f"{number}.png"
         to_image(pixels).save(path, compress_level=1)
-        each = Measurement(name, {"file": File(name, path)}, columns, id=number)
+        file = File(name, path)
+        each = Measurement(name, {"file": file}, columns, id=number, content=file.sha256)
         each = replace(each, features=self.kind.describe(each))
         return replace(each, features={**each.features, **self.method.extractor(self.settings).run(each)})
 
     def stock(self, beds, each, size=(126, 126)):
         rng = np.random.default_rng(1)
-        self.references = HeldReferences(
-            [
-                self.kind.as_reference(
-                    self.measure(simulate_rock(bed, rng, size=size), f"well_{depth}m_{n}.png", specimen=str(n))
-                )
-                for depth, bed in beds.items()
-                for n in range(each)
-            ]
+        return self.fit(
+            self.measure(
+                simulate_rock(bed, rng, size=size),
+                f"well_{depth}m_{n}.png",
+                specimen=str(n),
+                lithology="shale" if bed.layering else "sandstone",
+            )
+            for depth, bed in beds.items()
+            for n in range(each)
         )
-        self.model = self.method.fit(self.references, self.settings, quiet)
+
+    def fit(self, references):
+        self.references = HeldReferences([self.kind.as_reference(each) for each in references])
+        self.fitted = self.engine.fit(self.references.select(), quiet)
         return self
 
     def examine(self, *questioned, **settings):
         settings = {**self.settings, **settings}
-        findings = self.method.examine(self.model, questioned, self.references, settings)
-        return Examination(self.name, self.model, settings, self.references, questioned, findings)
+        engine = engine_for(self.kind, self.method, settings)
+        answers = engine.examine(self.fitted, "identify", questioned, self.references, quiet)
+        return Examination(self.name, settings, self.references, answers)
 
     def finding(self, pixels, **settings):
         return self.examine(self.measure(pixels), **settings).findings[0]
@@ -58,8 +66,8 @@ def bench(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def well(bench):
-    """A simulated well in which the shale of 2430 m comes again at 2470 m."""
-    return bench("texture").stock({depth: BEDS[depth] for depth in (2400, 2430, 2450, 2460, 2470, 2480)}, 4)
+    """A simulated well from 2400 to 2480 m, whose shales at 2430 and 2470 m are nearly alike."""
+    return bench("texture").stock(BEDS, 4, (126, 252))
 
 
 @pytest.fixture

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from exemplar.errors import InputError, UnstatedError
 from exemplar.kinds.rock.depths import reference_depth, with_depth
+from exemplar.kinds.rock.methods.base import pairs_won
 from exemplar.kinds.rock.methods.pooled import smooth_along
-from exemplar.kinds.rock.well import WHOLE_HOLE, Well, credible, open_hole, pairs_won
+from exemplar.kinds.rock.well import Well, joined, open_hole
 from exemplar.records import File, Measurement
 
 
@@ -80,15 +81,15 @@ def test_any_written_depth_is_read_back(hundredths, unit, prefix):
     assert (depth.top, depth.base, depth.unit) == (hundredths / 100, hundredths / 100, unit.strip().lower())
 
 
-def test_depths_reach_halfway_to_their_neighbours_but_not_across_a_gap():
-    assert well_of(120, 100, 110, 500).stretches.tolist() == [[95, 105], [105, 115], [115, 130], [490, 505]]
-    assert well_of("10-20", "20-30", "34-40").stretches.tolist() == [[10, 20], [20, 32], [32, 40]]
+def test_depths_reach_halfway_to_their_neighbours_and_a_missing_sample_leaves_a_gap():
+    well = well_of(120, 100, 110, 140, 152, 500)
+    assert well.stretches.tolist() == [[94, 105], [105, 115], [115, 126], [134, 146], [146, 158], [494, 506]]
+    assert well.gaps.tolist() == [[82, 94], [126, 134], [158, 170], [482, 494], [506, 518]]
+    assert well_of("10-20", "20-30", "34-44").stretches.tolist() == [[10, 20], [20, 32], [32, 44]]
 
 
-def test_intervals_are_the_fewest_stretches_joined_and_cut_to_the_open_hole():
-    well, chosen = well_of(100, 110, 120, 130), credible(np.array([0.3, 0.25, 0.05, 0.4]))
-    assert well.intervals(chosen, WHOLE_HOLE) == [[95, 115], [125, 135]]
-    assert well.intervals(chosen, (98, 131)) == [[98, 115], [125, 131]]
+def test_cells_are_joined_where_they_touch():
+    assert joined(np.array([[125, 135], [95, 105], [105, 115], [140, 140]])) == [[95, 115], [125, 135]]
 
 
 def test_the_open_hole_needs_units_and_order():

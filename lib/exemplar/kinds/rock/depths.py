@@ -1,12 +1,15 @@
 """The depth of a reference: from its columns, its label or its file's name. A unit is never guessed."""
 
+import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from exemplar.errors import InputError, UnstatedError
+from exemplar.numerals import parse_number
 from exemplar.readers.units import DEEPEST_M, INTERVAL_COLUMNS, METRES, POINT_COLUMNS, UNIT, unit_named
-from exemplar.records import Measurement
+from exemplar.records import Measurement, Source
 
 NUMBER = r"\d+(?:[.,]\d+)?"
 _DASH = r"\s*(?:[-\u2013]|to)\s*"
@@ -23,7 +26,7 @@ _ENDS = {
     **{top: "Top of the interval" for top, _ in INTERVAL_COLUMNS},
     **{base: "Base of the interval" for _, base in INTERVAL_COLUMNS},
 }
-MEANINGS = {
+MEANINGS = {"lithology": "Lithology", "formation": "Formation"} | {
     name + suffix: meaning + unit
     for name, meaning in _ENDS.items()
     for suffix, unit in (("", ""), ("_m", " in metres"), ("_ft", " in feet"))
@@ -53,8 +56,11 @@ class Depth:
         return {f"{name}_{self.unit}": f"{value:.10g}" for name, value in ends.items()}
 
 
-def parse_depth(text: str) -> Depth | None:
-    """A text that is wholly a depth, such as "2450", "8000 ft" or "2450-2455m"."""
+def parse_depth(text: str, *, large: bool = False) -> Depth | None:
+    """A text that is wholly a depth, such as "2450", "8000 ft" or "2450-2455m".
+
+    With `large`, 2.450 is refused: outside a table, nothing shows whether it is over two thousand.
+    """
     match = _WHOLE.fullmatch(text.strip())
     if match is None:
         return None
@@ -62,7 +68,7 @@ def parse_depth(text: str) -> Depth | None:
     units = {unit_named(each) for each in (top_unit, base_unit) if each}
     if len(units) > 1:
         raise InputError(f"'{text}' mixes metres and feet")
-    return Depth(_number(top), _number(base or top), "".join(units))
+    return Depth(parse_number(top, large=large), parse_number(base or top, large=large), "".join(units))
 
 
 def depth_in_name(name: str) -> Depth | None:
@@ -70,17 +76,17 @@ def depth_in_name(name: str) -> Depth | None:
     found = set()
     for match in _WITH_UNIT.finditer(name):
         before, before_unit, joint, number, unit = match.groups("")
-        base = top = _number(number)
+        base = top = parse_number(number, large=True)
         if before_unit and unit_named(before_unit) != unit_named(unit):
             raise InputError(f"'{name}' mixes metres and feet")
         if before:
-            near = 0 < base - _number(before) <= LONGEST_NAMED_INTERVAL
-            if before_unit or (near and (joint not in "_ " or _number(before) >= base / 2)):
-                top = _number(before)
+            near = 0 < base - parse_number(before, large=True) <= LONGEST_NAMED_INTERVAL
+            if before_unit or (near and (joint not in "_ " or parse_number(before, large=True) >= base / 2)):
+                top = parse_number(before, large=True)
             elif joint in "_ " and len(before) >= 3 and len(number) <= 2:
                 raise InputError(f"'{match[0]}' could be one number or two; write a decimal point, as in 2450.5m")
-            elif _number(before) > base and joint not in "_ ":
-                top = _number(before)
+            elif parse_number(before, large=True) > base and joint not in "_ ":
+                top = parse_number(before, large=True)
         found.add(Depth(top, base, unit_named(unit)))
     if len(found) > 1:
         raise InputError(f"'{name}' holds several depths; give the right one in a depth_m or depth_ft column")
@@ -92,13 +98,11 @@ def reference_depth(measurement: Measurement) -> Depth:
     stem = re.sub(r"\.[a-z]\w*$", "", PurePath(measurement.file.name).name, flags=re.IGNORECASE)
     label = measurement.label
     try:
-        depth = _in_columns(measurement)
+        depth = depth_in_columns(measurement.columns)
         if depth is None:
-            whole = parse_depth(label)
+            whole = parse_depth(label, large=True)
             depth = (whole if whole and whole.unit else depth_in_name(label)) or depth_in_name(stem) or whole
             depth = depth or _bare(label) or _bare(stem)
-            if depth:
-                refuse_thousands(f"{label} {stem}", depth)
     except InputError as error:
         raise InputError(error.cause, measurement.item) from None
     if depth is None:
@@ -117,23 +121,23 @@ def reference_depth(measurement: Measurement) -> Depth:
     return depth
 
 
+def source_name(source: Source) -> str:
+    """As a sentence names it: a label that is a bare depth gets its unit."""
+    depth = depth_in_columns(source.columns)
+    if depth is None or not depth.unit or not re.fullmatch(rf"{NUMBER}(?:-{NUMBER})?", source.label):
+        return source.label
+    is_depth = math.isclose(float(source.label.split("-")[0].replace(",", ".")), depth.top)
+    return f"{source.label} {depth.unit}" if is_depth else f"{source.label} at {depth.top:.10g} {depth.unit}"
+
+
 def with_depth(measurement: Measurement) -> Measurement:
     """The reference with its depth in columns, where renaming its file cannot lose it, and with a label."""
     depth = reference_depth(measurement)
-    found = {} if _in_columns(measurement) == depth else depth.columns
+    found = {} if depth_in_columns(measurement.columns) == depth else depth.columns
     return replace(measurement, columns={"label": depth.label, **found, **measurement.columns})
 
 
-def refuse_thousands(text: str, depth: Depth) -> None:
-    """Outside a table, nothing shows whether a depth that was read from 2.450 is over two thousand."""
-    for number in re.findall(r"(?<!\d)[1-9]\d?\.\d{3}(?!\d)", text):
-        if float(number) in (depth.top, depth.base):
-            whole = number.replace(".", "")
-            raise InputError(f"in '{number}' the point could mark decimals or thousands; write {whole} or {number}0")
-
-
-def _in_columns(measurement: Measurement) -> Depth | None:
-    columns = measurement.columns
+def depth_in_columns(columns: Mapping[str, str]) -> Depth | None:
     for suffixes in (("_m", "_ft"), ("",)):
         found = []
         for suffix in suffixes:
@@ -160,10 +164,4 @@ def _cell(text: str, column: str, unit: str) -> Depth:
 
 def _bare(name: str) -> Depth | None:
     numbers = _BARE.findall(name)
-    return parse_depth(numbers[0]) if len(numbers) == 1 and not _CAMERA.match(name) else None
-
-
-def _number(text: str) -> float:
-    if re.fullmatch(r"[1-9]\d?,\d{3}", text):
-        raise InputError(f"in '{text}' the comma could mark decimals or thousands; write the depth without it")
-    return float(text.replace(",", "."))
+    return parse_depth(numbers[0], large=True) if len(numbers) == 1 and not _CAMERA.match(name) else None

@@ -33,7 +33,7 @@ def _label_flags(placed: Sequence[tuple[Measurement, Depth]]) -> Iterator[Flag]:
     for each, depth in placed:
         at_depth[depth.metres].append(each)
         if _contradicts(each.label, depth):
-            misnamed[each.label, name_interval(*depth.metres)].append(each.id)
+            misnamed[each.label, name_interval(*depth.metres, depth.unit)].append(each.id)
     for (label, where), ids in misnamed.items():
         yield Flag(
             f"The label {label} reads as a depth, but the depth columns, which are used, say {where}.", tuple(ids)
@@ -43,8 +43,9 @@ def _label_flags(placed: Sequence[tuple[Measurement, Depth]]) -> Iterator[Flag]:
         if len(labels) > 1:
             usual = labels.most_common(1)[0][0]
             edits = {each.id: {"label": usual} for each in together if each.label != usual}
+            where = name_interval(*span, reference_depth(together[0]).unit)
             reason = (
-                f"The labels {', '.join(labels)} share the depth {name_interval(*span)} and split its probability. "
+                f"The labels {', '.join(labels)} share the depth {where} and split its probability. "
                 f"Accept to label them all {usual}."
             )
             yield Flag(reason, tuple(edits), edits=edits)

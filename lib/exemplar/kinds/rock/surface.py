@@ -8,8 +8,11 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from exemplar.errors import InputError
+from exemplar.evidence.training import Floats
+from exemplar.kinds.cameras import SIDE, detail_traits
+from exemplar.kinds.fingerprints import texture_fingerprint
 from exemplar.readers.images import load_image
-from exemplar.records import Measurement
+from exemplar.records import Features, Measurement
 
 Pixels = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -32,9 +35,26 @@ class Surface:
         return self.pixels.mean(axis=2)
 
     @property
+    def traits(self) -> Floats:
+        """Of the camera, from the middle of the rock."""
+        top, left = (max(length - SIDE, 0) // 2 for length in self.mask.shape)
+        return detail_traits(self.grey[top : top + SIDE, left : left + SIDE])
+
+    @property
     def form(self) -> tuple[int, int]:
         """Reduction and channels. Only surfaces of one form can be compared."""
         return self.reduction, self.pixels.shape[2]
+
+
+def describe_surface(measurement: Measurement) -> Features:
+    surface = load_surface(measurement)
+    return {
+        "form": np.array(surface.form),
+        "extent": np.array(surface.mask.shape[::-1]) * surface.reduction,
+        "rock_share": np.array([surface.mask.mean()]),
+        "camera": surface.traits,
+        "fingerprint": texture_fingerprint(surface.grey),
+    }
 
 
 def load_surface(measurement: Measurement, form: tuple[int, int] | None = None) -> Surface:

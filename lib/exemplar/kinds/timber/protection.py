@@ -12,7 +12,7 @@ from exemplar.options import Settings
 from exemplar.records import Finding, Source
 
 NOTES = {"genus": "genus", "family": "family", "trade_name": "trade name", "cites": "CITES note"}
-NOTED = 3  # sources whose notes are spelled out
+NOTED = 3  # notes are spelled out for a shortlist of at most so many
 NAMED = 8  # in one sentence; the finding's details have them all
 UNCHECKED_NOTE = (
     "A CITES note is the curator's, and speaks only of that species. No listing table was used, and a protected "
@@ -119,7 +119,7 @@ def _with_notes(finding: Finding, sources: Mapping[str, Source], *, checked: boo
         for label in labels
         if (noted := {name: text for name in NOTES if (text := sources[label].columns.get(name))})
     }
-    shown = [label for label in finding.shortlist[:NOTED] if label in notes]
+    shown = [label for label in finding.shortlist if label in notes and len(finding.shortlist) <= NOTED]
     statements = [
         f"{label}: {'; '.join(f'{NOTES[name]}: {text}' for name, text in notes[label].items())}." for label in shown
     ]

@@ -36,7 +36,7 @@ class Timbers(Examines):
             return with_protection(findings, sources, settings)
         return findings
 
-    def figures(self, trials: Sequence[Trial], references: References, settings: Settings = {}) -> list[Figure]:  # noqa: B006
+    def figures(self, trials: Sequence[Trial], references: References, settings: Settings) -> list[Figure]:
         from exemplar.kinds.timber.figures import genus_figures, listing_figures
         from exemplar.kinds.timber.protection import protection_of
 

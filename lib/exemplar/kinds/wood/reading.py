@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from exemplar.errors import InputError
+from exemplar.kinds.cameras import SIDE, camera_traits
 from exemplar.kinds.fingerprints import texture_fingerprint
-from exemplar.kinds.wood.cameras import SIDE, camera_traits
 from exemplar.readers.images import load_levels, region_box
 from exemplar.records import Features, Measurement
 

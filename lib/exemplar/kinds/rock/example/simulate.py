@@ -1,4 +1,4 @@
-"""A simulated well: grainy beds that change with depth, one of which repeats."""
+"""A simulated well: grainy beds that change with depth, two of which are nearly alike."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,18 +24,21 @@ class Bed:
     colour: tuple[float, float, float] = (0.55, 0.53, 0.5)
 
 
-SAND, SHALE = (0.68, 0.6, 0.46), (0.36, 0.38, 0.4)
+SAND, SHALE, CHALK = (0.68, 0.6, 0.46), (0.36, 0.38, 0.4), (0.75, 0.74, 0.7)
+LITHOLOGIES = {SAND: "sandstone", SHALE: "shale", Bed.colour: "conglomerate", CHALK: "chalk"}
+FORMATIONS = ("Simulated Upper Sand", "Simulated Middle Shale", "Simulated Lower Beds")
 BEDS = {
     2400: Bed(11, colour=SAND),
     2410: Bed(8, colour=SAND),
     2420: Bed(5.5, dark=0.1, colour=SAND),
-    2430: Bed(2.5, 0.25, colour=SHALE),
+    2430: Bed(2.1, 0.25, colour=SHALE),
     2440: Bed(3.5, 0.1, 0.2, SHALE),
     2450: Bed(7, dark=0.3),
     2460: Bed(15, dark=0.2),
-    2470: Bed(2.5, 0.25, colour=SHALE),
-    2480: Bed(3.5, dark=0.01, colour=(0.75, 0.74, 0.7)),
+    2470: Bed(2.9, 0.25, colour=SHALE),
+    2480: Bed(3.5, dark=0.01, colour=CHALK),
 }
+BETWEEN = Bed(2.45, 0.25, colour=SHALE)
 
 
 def simulate_rock(bed: Bed, rng: np.random.Generator, *, size: tuple[int, int] = SIZE, degrees: float = 0) -> Pixels:
@@ -54,17 +57,18 @@ def simulate_rock(bed: Bed, rng: np.random.Generator, *, size: tuple[int, int] =
 def write_example(folder: Path) -> Example:
     rng, references = np.random.default_rng(SEED), folder / "simulated-cuttings"
     references.mkdir()
-    rows = ["file,specimen,depth_m,note"]
+    rows = ["file,specimen,depth_m,lithology,formation,note"]
     for depth, bed in BEDS.items():
+        notes = f"{LITHOLOGIES[bed.colour]},{FORMATIONS[(depth > 2425) + (depth > 2445)]}"
         for number in range(1, SPECIMENS + 1):
             name = f"simulated_{depth}m_{number:02}.png"
             to_image(simulate_rock(bed, rng)).save(references / name)
-            rows.append(f"{name},{depth}-{number},{depth},simulated")
+            rows.append(f"{name},{depth}-{number},{depth},{notes},simulated")
     (references / "references.csv").write_text("\n".join(rows) + "\n", encoding="utf-8")
     stripes = np.indices(SIZE).sum(axis=0) // 16 % 2 * 0.5 + 0.2
     pictures: dict[str, Image.Image] = {
         "A simulated caving from 2450 m, in dim light": to_image(0.7 * simulate_rock(BEDS[2450], rng)),
-        "A simulated shale that occurs at both 2430 and 2470 m": to_image(simulate_rock(BEDS[2470], rng, degrees=35)),
+        "A simulated shale like those at both 2430 and 2470 m": to_image(simulate_rock(BETWEEN, rng, degrees=35)),
         "A simulated scrap of painted metal": to_image(
             stripes[..., None] * (1, 0.8, 0.2) + rng.normal(0, 0.01, (*SIZE, 3))
         ),

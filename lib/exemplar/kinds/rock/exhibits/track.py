@@ -13,15 +13,19 @@ import altair as alt
 import numpy as np
 from PIL import Image, ImageOps
 
+from exemplar.evidence.training import Floats
 from exemplar.kinds.charts import AGREE, NEUTRAL, QUESTIONED, REFERENCE
-from exemplar.kinds.rock.well import Floats, Hole, name_interval
+from exemplar.kinds.rock.well import Hole, name_interval
 from exemplar.readers.logs import Log, Top
+from exemplar.readers.units import METRES
 
-HEIGHT = 560
+HEIGHT = 480
 THUMBNAIL = 52
 ROWS = 400  # to which curves and bars are thinned
 MARGIN = 0.06  # of a lane, on each side
 CURVE_LANES = {"caliper": ("Caliper", REFERENCE), "gamma": ("Gamma ray", AGREE)}
+
+DEPTHS = {"depth", "top", "base"}  # fields of a chart's rows
 
 _X = alt.X("x:Q", axis=None)
 
@@ -47,6 +51,7 @@ class Track:
     hole: Hole
     log: Log | None
     tops: Sequence[Top]
+    unit: str  # in which it is drawn; the fields above are in metres
 
     def chart(self) -> alt.LayerChart:
         lanes: list[tuple[str, str]] = []
@@ -58,23 +63,32 @@ class Track:
             layers += self._curve(role, lanes)
         layers += self._tops(lanes) + self._hole()
         heads = [{"x": at + 0.5, "edge": at, "title": title, "range": ends} for at, (title, ends) in enumerate(lanes)]
-        frame = _chart(heads).encode(x=alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, len(lanes)], nice=False)))
-        room = 640 // len(lanes)
+        frame = self._chart(heads).encode(
+            x=alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, len(lanes)], nice=False))
+        )
+        room = alt.ExprRef(f"width / {len(lanes)} - 4")  # so that headings shorten on a narrow screen
         layers += [
             frame.mark_text(dy=-22, fontWeight="bold", color=NEUTRAL, limit=room).encode(
                 y=alt.value(0), text="title:N", tooltip="title:N"
             ),
             frame.mark_text(dy=-8, fontSize=10, color=NEUTRAL, limit=room).encode(y=alt.value(0), text="range:N"),
-            _chart(heads).mark_rule(color=NEUTRAL, opacity=0.5).encode(x=alt.X("edge:Q", axis=None)),
+            self._chart(heads).mark_rule(color=NEUTRAL, opacity=0.5).encode(x=alt.X("edge:Q", axis=None)),
         ]
         return alt.LayerChart(layer=layers).properties(height=HEIGHT)
 
+    def _chart(self, rows: Rows) -> alt.Chart:
+        scaled = [row | {key: row[key] / METRES[self.unit] for key in DEPTHS & row.keys()} for row in rows]
+        return alt.Chart(alt.InlineData(scaled))
+
+    def _name(self, top: float, base: float | None = None) -> str:
+        return name_interval(top, top if base is None else base, self.unit)
+
     def _y(self, field: str = "depth") -> alt.Y:
-        scale = alt.Scale(domain=list(self.span), reverse=True, nice=False, zero=False)
-        return alt.Y(f"{field}:Q", title="Depth (m)", scale=scale, axis=alt.Axis(format="~f", grid=False))
+        scale = alt.Scale(domain=[end / METRES[self.unit] for end in self.span], reverse=True, nice=False, zero=False)
+        return alt.Y(f"{field}:Q", title=f"Depth ({self.unit})", scale=scale, axis=alt.Axis(format="~f", grid=False))
 
     def _boxes(self, rows: Rows, **style: Any) -> alt.Chart:
-        marks = _chart(rows).mark_rect(clip=True, **style)
+        marks = self._chart(rows).mark_rect(clip=True, **style)
         return marks.encode(x=_X, x2="x2:Q", y=self._y("top"), y2="base:Q", tooltip="note:N")
 
     def _bars(self, bars: Bars, lanes: list[tuple[str, str]]) -> list[alt.Chart]:
@@ -85,7 +99,7 @@ class Track:
 
         def box(top: float, base: float, left: float, right: float, note: str) -> dict[str, Any]:
             pad = max(least - (base - top), 0) / 2
-            text = f"{name_interval(top, base)}: {note}"
+            text = f"{self._name(top, base)}: {note}"
             return {"top": top - pad, "base": base + pad, "x": at + left, "x2": at + right, "note": text}
 
         shaded = [box(top, base, 0, 1, "within the 90% intervals") for top, base in bars.intervals[:ROWS]]
@@ -99,11 +113,11 @@ class Track:
 
     def _thumbnails(self, lanes: list[tuple[str, str]]) -> list[alt.Chart]:
         rows = [
-            {"x": len(lanes) + 0.5, "depth": depth, "url": _data_url(image), "note": name_interval(depth, depth)}
+            {"x": len(lanes) + 0.5, "depth": depth, "url": _data_url(image), "note": self._name(depth)}
             for depth, image in self.thumbnails.items()
         ]
         lanes.append(("References", ""))
-        marks = _chart(rows).mark_image(width=THUMBNAIL, height=THUMBNAIL, clip=True)
+        marks = self._chart(rows).mark_image(width=THUMBNAIL, height=THUMBNAIL, clip=True)
         return [marks.encode(x=_X, y=self._y(), url="url:N", tooltip="note:N")]
 
     def _curve(self, role: str, lanes: list[tuple[str, str]]) -> list[alt.Chart]:
@@ -120,13 +134,13 @@ class Track:
         lanes.append((title, f"{low:g} to {high:g} {curve.unit}"))
         runs = np.cumsum(np.isnan(values))  # a line a run of readings, so that gaps stay gaps
         rows = [
-            {"depth": depth, "x": place, "run": run, "note": f"{depth:.1f} m: {value:.4g} {curve.unit}"}
+            {"depth": depth, "x": place, "run": run, "note": f"{self._name(depth)}: {value:.4g} {curve.unit}"}
             for depth, value, place, run in zip(
                 *(each.tolist() for each in (depths, values, places, runs)), strict=True
             )
             if not np.isnan(value)
         ]
-        line = _chart(rows).mark_line(color=colour, strokeWidth=1.2, clip=True, orient="horizontal")
+        line = self._chart(rows).mark_line(color=colour, strokeWidth=1.2, clip=True, orient="horizontal")
         return [line.encode(x=_X, y=self._y(), order="depth:Q", detail="run:N", tooltip="note:N")]
 
     def _tops(self, lanes: list[tuple[str, str]]) -> list[alt.Chart]:
@@ -138,11 +152,19 @@ class Track:
             if top.depth_m < deep and below > shallow:
                 depth = max(top.depth_m, shallow)
                 roomy = (min(below, deep) - depth) / (deep - shallow) * HEIGHT > 11
-                note = f"{top.formation}: top at {top.depth_m:.1f} m"
+                note = f"{top.formation}: top at {self._name(top.depth_m)}"
                 rows.append({"depth": depth, "x": len(lanes), "name": top.formation if roomy else "", "note": note})
         lanes.append(("Formation", "" if rows else "no tops here"))
-        marks = _chart(rows).encode(y=self._y(), tooltip="note:N")
-        names = marks.mark_text(align="left", baseline="top", dx=4, dy=2, fontSize=10, color=NEUTRAL, limit=110)
+        marks = self._chart(rows).encode(y=self._y(), tooltip="note:N")
+        names = marks.mark_text(
+            align="left",
+            baseline="top",
+            dx=4,
+            dy=2,
+            fontSize=10,
+            color=NEUTRAL,
+            limit=alt.ExprRef(f"width / {len(lanes)} - 6"),
+        )
         return [marks.mark_rule(color=NEUTRAL), names.encode(x=_X, text="name:N")]
 
     def _hole(self) -> list[alt.Chart]:
@@ -151,7 +173,7 @@ class Track:
             for name, depth in zip(("Casing shoe", "Bit"), self.hole, strict=True)
             if depth and self.span[0] <= depth <= self.span[1]
         ]
-        marks = _chart(rows).encode(y=self._y())
+        marks = self._chart(rows).encode(y=self._y())
         names = marks.mark_text(align="left", dx=4, dy=-7, fontWeight="bold", color=REFERENCE)
         rule = marks.mark_rule(color=REFERENCE, strokeWidth=2, strokeDash=[6, 3])
         return [rule, names.encode(x=_X, text="name:N")] if rows else []
@@ -169,10 +191,6 @@ def thin_curve(depths: Floats, values: Floats, span: tuple[float, float], *, wid
         return middles, np.fmax.reduceat(values, starts)
     counts = np.add.reduceat(np.isfinite(values), starts, dtype=int)
     return middles, np.add.reduceat(np.nan_to_num(values), starts) / np.where(counts, counts, np.nan)
-
-
-def _chart(rows: Rows) -> alt.Chart:
-    return alt.Chart(alt.InlineData(rows))
 
 
 def _data_url(image: Image.Image) -> str:

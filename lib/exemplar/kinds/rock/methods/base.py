@@ -1,30 +1,62 @@
-"""What every rock method shares: references in order of depth, and scores turned into a depth with its intervals."""
+"""What every rock method shares: references in order of depth, the open hole, and the checks of a photograph."""
 
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import ClassVar
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from exemplar.errors import InputError
-from exemplar.kinds.base import Method
+from exemplar.evidence.checks import Check
+from exemplar.evidence.shortlists.limits import FEWEST_SPECIMENS, upper_limit
+from exemplar.evidence.shortlists.method import Identifier, Scores
+from exemplar.evidence.training import Floats, Indices, Training
+from exemplar.kinds.cameras import Cameras
 from exemplar.kinds.rock.surface import Surface, load_surface
-from exemplar.kinds.rock.well import WHOLE_HOLE, Hole, Well, credible, name_interval, open_hole
-from exemplar.learning.calibration import Calibration, Scores
-from exemplar.learning.discriminant import Floats, Integers
-from exemplar.learning.splits import specimen_groups
+from exemplar.kinds.rock.well import Well, open_hole
 from exemplar.options import Settings
-from exemplar.records import Candidate, Extractor, Features, Finding, Measurement, Model, Progress, References
+from exemplar.records import Extractor, Features, Measurement, Progress
 
-CANDIDATES = 10
-BATCH = 256
 Form = tuple[int, int]
+Learned = TypeVar("Learned")
+
+MAGNIFICATION = "another magnification"
+SPLIT_RATE = 0.05  # how often pieces of one depth may be said to come from several
 
 
-class DepthMethod(Method):
+@dataclass(frozen=True)
+class Arranged:
+    """References as a method takes them. Sources are numbered from the top of the well."""
+
+    well: Well
+    form: Form  # in which the photographs are compared
+    cameras: Cameras
+    x: list[Floats]
+    y: Indices
+    groups: Indices
+
+
+@dataclass(frozen=True)
+class DepthModel(Generic[Learned]):
+    well: Well
+    form: Form
+    cameras: Cameras
+    levels: Indices  # each of the training's labels as its number in the well
+    learned: Learned
+    trails: Floats  # how far the true depth of each held-out reference trailed the best
+
+
+@dataclass(frozen=True, kw_only=True)
+class DepthScores(Scores):
+    well: Well
+    pieces: Floats  # (1, sources) from the top down; or a row for each piece, where they fell from several depths
+
+
+class DepthMethod(Identifier[DepthModel[Learned]]):
+    version = 2
     feature: ClassVar[str]  # the name of the array that `measure` gives
 
     @abstractmethod
@@ -35,153 +67,126 @@ class DepthMethod(Method):
     def measure(self, surface: Surface, settings: Settings) -> Floats: ...
 
     @abstractmethod
-    def learn(
-        self, x: Sequence[Floats], y: Integers, groups: Integers, well: Well, settings: Settings, progress: Progress
-    ) -> Model:
-        """From each reference's features, source and specimen. The result includes a stored `Calibration`."""
+    def tune(self, data: Arranged, settings: Settings, progress: Progress) -> tuple[Learned, Floats, Indices]:
+        """What is learned, with the scores and the true sources of the references that were held out to tune it."""
 
     @abstractmethod
-    def score(self, model: Model, x: Sequence[Floats]) -> Floats:
+    def relearn(self, tuned: Learned, data: Arranged, settings: Settings) -> Learned: ...
+
+    @abstractmethod
+    def likeness(self, learned: Learned, x: Sequence[Floats]) -> Floats:
         """(items, sources): higher is more alike, and comparable between items."""
 
     def extractor(self, settings: Settings) -> Extractor:
         return Extractor(self.key(settings), partial(self._extract, settings=settings))
 
-    def fit(self, references: References, settings: Settings, progress: Progress) -> Model:
-        measurements = references.select()
-        well, form, x, y = self.arrange(measurements, settings)
-        groups, split = specimen_groups(measurements)
-        learned = self.learn(x, y, groups, well, settings, progress)
-        return learned | well.stored() | {"form": list(form), "split": split}
+    def fit(self, training: Training, settings: Settings, progress: Progress) -> DepthModel[Learned]:
+        data = self.arrange(training, settings)
+        learned, scores, truth = self.tune(data, settings, progress)
+        own = scores[np.arange(len(truth)), truth]
+        return _model(training, data, learned, scores[own > -np.inf].max(axis=1) - own[own > -np.inf])
 
-    def arrange(
-        self, measurements: Sequence[Measurement], settings: Settings
-    ) -> tuple[Well, Form, list[Floats], Integers]:
-        """The well, the form in which its photographs are compared, their features and their sources' numbers."""
-        if not measurements:
-            raise InputError("the collection has no references yet")
-        well = Well.of(measurements)
-        forms = [self._form(each) for each in measurements]
+    def refit(self, model: DepthModel[Learned], training: Training, settings: Settings) -> DepthModel[Learned]:
+        data = self.arrange(training, settings, model.form)
+        return _model(training, data, self.relearn(model.learned, data, settings), model.trails)
+
+    def arrange(self, training: Training, settings: Settings, form: Form | None = None) -> Arranged:
+        references = training.measurements
+        well, (reductions, channels) = Well.of(references), zip(*map(_form, references), strict=True)
         # One grey photograph among coloured ones would be known by its lack of colour.
-        form = Counter(each[0] for each in forms).most_common(1)[0][0], min(each[1] for each in forms)
-        x = [self._in_form(each, form, settings) for each in measurements]
-        return well, form, x, np.array([well.index[each.label] for each in measurements])
+        form = form or (Counter(reductions).most_common(1)[0][0], min(channels))
+        formed = [self._in_form(each, form, settings) for each in references]
+        x, y = [each.features[self.feature] for each in formed], np.array([well.index[each.label] for each in formed])
+        return Arranged(well, form, Cameras.of(replace(training, measurements=formed)), x, y, training.groups)
 
-    def features(self, model: Model, measurement: Measurement, settings: Settings) -> Floats:
-        reduction, channels = model["form"]
-        if self._form(measurement)[1] < channels:
-            raise InputError(
-                "the photograph is grey and the references are in colour; take it in colour", measurement.item
-            )
-        return self._in_form(measurement, (reduction, channels), settings)
+    def adapt(self, model: DepthModel[Learned], item: Measurement) -> Settings:
+        if _form(item)[1] < model.form[1]:
+            raise InputError("the photograph is grey and the references are in colour; take it in colour")
+        if _form(item)[0] < model.form[0]:
+            load_surface(item, model.form)  # it may be too small once reduced
+        return {}
 
-    def examine(
-        self, model: Model, questioned: Sequence[Measurement], references: References, settings: Settings
-    ) -> list[Finding | InputError]:
-        return [each if isinstance(each, InputError) else each[0] for each in self.answers(model, questioned, settings)]
-
-    def answers(
-        self, model: Model, questioned: Sequence[Measurement], settings: Settings
-    ) -> Iterator[tuple[Finding, Floats] | InputError]:
-        """Each item's finding, with its score for every source."""
-        well, hole = Well.restore(model), open_hole(settings)
-        if not well.within(hole).any():
-            held = name_interval(well.spans.min(), well.spans.max())
+    def score(self, model: DepthModel[Learned], questioned: Sequence[Measurement], settings: Settings) -> list[Scores]:
+        well = model.well
+        if not (allowed := well.within(open_hole(settings))).any():
+            held = well.name(well.spans.min(), well.spans.max())
             raise InputError(f"no reference lies between the casing shoe and the bit; the references run from {held}")
-        for start in range(0, len(questioned), BATCH):
-            batch = questioned[start : start + BATCH]
-            x: list[Floats | InputError] = []
-            for each in batch:
-                try:
-                    x.append(self.features(model, each, settings))
-                except InputError as error:
-                    x.append(error)
-            usable = [each for each in x if not isinstance(each, InputError)]
-            rows = iter(self.score(model, usable) if usable else ())
-            for each, features in zip(batch, x, strict=True):
-                if isinstance(features, InputError):
-                    yield features
-                else:
-                    scores: Floats = next(rows)
-                    yield _finding(each.item, scores, model, well, hole), scores
+        formed, found = [self._in_form(each, model.form, settings) for each in questioned], list[Scores]()
+        likeness = self.likeness(model.learned, [each.features[self.feature] for each in formed])
+        for item, scores in zip(formed, likeness, strict=True):
+            checks = tuple(_checks(model, item, int(scores.argmax()), inside=allowed[scores.argmax()]))
+            limited = np.where(allowed, scores, -np.inf)
+            found.append(DepthScores(limited[model.levels], checks=checks, well=well, pieces=limited[None]))
+        return found
+
+    def pool(self, model: DepthModel[Learned], readings: Sequence[Measurement], scores: Sequence[Scores]) -> Scores:
+        """A tray of cavings may hold pieces from several depths, and their mean would lie where none came from."""
+        mean = super().pool(model, readings, scores)
+        pieces = np.concatenate([each.pieces for each in scores if isinstance(each, DepthScores)])
+        # One odd-looking piece among several is no sign of another magnification.
+        odd = sum(check.name == MAGNIFICATION for each in scores for check in each.checks)
+        checks = tuple(check for check in mean.checks if check.name != MAGNIFICATION or 2 * odd >= len(scores))
+        whole = DepthScores(mean.ranking, checks=checks, well=model.well, pieces=pieces.mean(axis=0)[None])
+        if len(model.trails) < FEWEST_SPECIMENS:
+            return whole
+        limit = upper_limit(model.trails, np.arange(len(model.trails)), SPLIT_RATE / len(scores))
+        possible = pieces >= pieces.max(axis=1, keepdims=True) - limit
+        if possible.all(axis=0).any():
+            return whole
+        labels = tuple(model.well.labels[level] for level in np.flatnonzero(possible.any(axis=0)).tolist())
+        reason = "No one depth fits all of its pieces, so they fell from several. Read each piece's own finding."
+        split = Check("several depths", reason, bars_match=True, bars_exclusion=True, sources=labels)
+        return replace(whole, ranking=pieces.max(axis=0)[model.levels], checks=(*checks, split), pieces=pieces)
 
     def _extract(self, measurement: Measurement, settings: Settings) -> Features:
         return {self.feature: self.measure(load_surface(measurement), settings)}
 
-    def _form(self, measurement: Measurement) -> Form:
-        reduction, channels = measurement.features["form"].tolist()
-        return reduction, channels
-
-    def _in_form(self, measurement: Measurement, form: Form, settings: Settings) -> Floats:
-        if self._form(measurement) == form:
-            return measurement.features[self.feature]
+    def _in_form(self, measurement: Measurement, form: Form, settings: Settings) -> Measurement:
+        if _form(measurement) == form:
+            return measurement
         file = measurement.file
         kept = _remeasured(self.key(settings), file.sha256, measurement.part, measurement.columns.get("region"), form)
         if not kept:
-            kept.append(self.measure(load_surface(measurement, form), settings))
-        return kept[0]
+            surface = load_surface(measurement, form)
+            kept.update({self.feature: self.measure(surface, settings), "camera": surface.traits})
+        return measurement.measured(kept)
+
+
+def pairs_won(scores: Floats, truth: Indices) -> Floats:
+    """For each item, the share of other depths that its own outscores; a tie is half. NaN where there is no choice."""
+    own = scores[np.arange(len(truth)), truth][:, None]
+    rivals = np.isfinite(scores).sum(axis=1) - 1
+    won = (np.isfinite(scores) & (scores < own)).sum(axis=1) + ((scores == own).sum(axis=1) - 1) / 2
+    return np.where(np.isfinite(own[:, 0]) & (rivals > 0), won / np.maximum(rivals, 1), np.nan)
 
 
 @lru_cache(maxsize=2048)
-def _remeasured(*key: object) -> list[Floats]:
+def _remeasured(*key: object) -> dict[str, Floats]:
     """A place to keep features that were measured again in another form, so that folds do not repeat the work."""
-    return []
+    return {}
 
 
-def depth_probabilities(scores: Floats, model: Model, well: Well, hole: Hole) -> Floats | None:
-    """Of each source, given that the piece fell from the open hole. None where they cannot be calibrated."""
-    probabilities = Calibration.restore(model).probabilities(np.where(well.within(hole), scores, -np.inf)[None])
-    return None if probabilities is None else probabilities[0]
+def _form(measurement: Measurement) -> Form:
+    reduction, channels = measurement.features["form"].tolist()
+    return reduction, channels
 
 
-def _finding(item: str, scores: Floats, model: Model, well: Well, hole: Hole) -> Finding:
-    calibration, allowed = Calibration.restore(model), well.within(hole)
-    limited = Scores(np.where(allowed, scores, -np.inf)[None])
-    candidates = calibration.findings([item], well.labels, limited, keep=CANDIDATES)[0].candidates
-    named = [replace(each, label=well.name(each.label)) for each in candidates[:2]]
-    verdict, reason = calibration.verdict(named, float(limited.fit[0]), word="depth")
-    probabilities = depth_probabilities(scores, model, well, hole)
-    informed = probabilities is not None and verdict != "no match"
-    intervals = well.intervals(credible(probabilities) if probabilities is not None and informed else allowed, hole)
-    likeliest = float(np.clip(well.middles[limited.best[0]], *hole))
-    statements = [_depth_statement(named[0], intervals, informed=informed)]
-    if hole != WHOLE_HOLE:
-        statements.append(_hole_statement(hole))
-    if not allowed[best := int(scores.argmax())]:
-        statements.append(
-            f"It is more like {well.name(well.labels[best])}, outside the open hole, than like any depth within it. "
-            "Check the casing shoe and the bit, and whether this is an old piece that was circulated again."
+def _model(training: Training, data: Arranged, learned: Learned, trails: Floats) -> DepthModel[Learned]:
+    levels = np.array([data.well.index[label] for label in training.labels])
+    return DepthModel(data.well, data.form, data.cameras, levels, learned, trails)
+
+
+def _checks(model: DepthModel[Learned], item: Measurement, best: int, *, inside: bool) -> Iterator[Check]:
+    if not inside:
+        reason = (
+            f"It is more like {model.well.name(*model.well.spans[best])}, outside the open hole, than like any depth "
+            "within it. Check the casing shoe and the bit, and whether this is an old piece that was circulated again."
         )
-        if verdict == "match":
-            verdict = "inconclusive"
-            reason = f"{named[0].label} leads within the open hole, but a depth outside it fits better."
-    if informed and model["split"] == "measurement":
-        statements.append(
-            "The probabilities were checked on single photographs, not on separate specimens of each depth. "
-            "Where photographs show the same piece, they are too sure."
+        yield Check.declining("outside the open hole", reason)
+    if difference := model.cameras.difference(item):
+        reason = (
+            f"It differs from every reference in {difference}. Another magnification or focus does that, as can a "
+            "very different rock or something that is not rock, so a poor fit excludes no depth. Photograph it as the "
+            "references were."
         )
-    details = {"depth_m": likeliest, "intervals_m": intervals}
-    return Finding(item, verdict, reason, candidates, details, tuple(statements))
-
-
-def _depth_statement(first: Candidate, intervals: list[list[float]], *, informed: bool) -> str:
-    if not informed:
-        whole = name_interval(intervals[0][0], intervals[-1][1])
-        return f"No stretch of the well can be favoured, so the intervals cover all that was compared, {whole}."
-    listed = "; ".join(name_interval(*each) for each in intervals[:8])
-    more = f"; and {len(intervals) - 8} more" if len(intervals) > 8 else ""
-    length = sum(base - top for top, base in intervals)
-    return (
-        f"The likeliest depth is {first.label}. At least 90% of the probability lies in {listed}{more} "
-        f"({length:.1f} m in all). This assumes that the piece fell from a stretch that has references, "
-        "and that each reference depth was as likely as any other beforehand."
-    )
-
-
-def _hole_statement(hole: Hole) -> str:
-    ends = (
-        f"below the casing shoe at {name_interval(hole[0], hole[0])}",
-        f"above the bit at {name_interval(hole[1], hole[1])}",
-    )
-    stated = [text for text, end, free in zip(ends, hole, WHOLE_HOLE, strict=True) if end != free]
-    return f"Only the open hole was considered: {' and '.join(stated)}."
+        yield Check(MAGNIFICATION, reason, bars_exclusion=True)

@@ -1,22 +1,23 @@
 """Methods that pool a piece's views, and learn which differences mean another depth and which only another view."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import solveh_banded
+from scipy.special import log_softmax
 
-from exemplar.kinds.images import BackboneMethod
-from exemplar.kinds.rock.methods.base import DepthMethod
+from exemplar.evidence.rounds import Round, folds
+from exemplar.evidence.training import Floats, Indices
+from exemplar.kinds.backbones import BackboneMethod
+from exemplar.kinds.rock.methods.base import Arranged, DepthMethod
 from exemplar.kinds.rock.methods.views import backbone_statistics, cut_views, texture_statistics
 from exemplar.kinds.rock.surface import Surface
-from exemplar.kinds.rock.well import Well, depth_folds
+from exemplar.kinds.rock.well import Well
 from exemplar.learning import weights
-from exemplar.learning.calibration import FEWEST_TRIALS, Calibration, Scores, calibrate, fit_sharpness, softmax
-from exemplar.learning.discriminant import Discriminant, Floats, Integers, fit_discriminant
-from exemplar.learning.splits import folds
+from exemplar.learning.discriminant import Discriminant, fit_discriminant
 from exemplar.options import Settings
-from exemplar.records import SEED, Model, Progress
+from exemplar.records import Progress
 
 FOLDS = 6
 MOST_HELD_OUT = 2400
@@ -25,24 +26,48 @@ SHRINKAGE = 0.2
 # Cracks and stains make a piece unusual in ways that say nothing of its depth. They count a little, since a foreign
 # object differs in those ways too.
 REMAINDER_WEIGHT = 0.1
-LEAD = 0.7  # the least probability of a match; much of the rest usually lies on the next depths
+# A featureless piece is near every depth, so a fit counts for more the farther the piece lies from the well's average
+# rock. Under 1, a foreign object still fits poorly. Chosen by cross-validation among the references of a real core.
+MIDDLE_WEIGHT = 0.75
 PULLS = (0.01, 0.5, 2.0, 8.0)  # how many references' worth a neighbouring depth counts; the best is chosen by fitting
+TEMPERATURES = np.geomspace(0.003, 1, 24)  # at which the pulls are compared
 ALL_VIEWS_UP_TO = 1000  # references; more show the effect of a view well enough with one view each
 
 
-class _Pooled(DepthMethod):
+@dataclass(frozen=True)
+class Pooled:
+    scale: Floats  # of each feature
+    discriminant: Discriminant
+    pull: float
+
+
+class _Pooled(DepthMethod[Pooled]):
     feature = "views"
 
-    def learn(
-        self, x: Sequence[Floats], y: Integers, groups: Integers, well: Well, settings: Settings, progress: Progress
-    ) -> Model:
-        views = np.array(x)
-        pull, calibration = _tune(views, y, groups, well, progress)
-        scale, fitted = _fit(views, y, well)
-        return _pulled(fitted, y, well, pull).stored() | calibration.stored() | {"scale": scale, "pull": pull}
+    def tune(self, data: Arranged, settings: Settings, progress: Progress) -> tuple[Pooled, Floats, Indices]:
+        views, y, well = np.array(data.x), data.y, data.well
+        rounds = folds(y, data.groups, FOLDS)
+        # With one specimen a depth, the test is whether its neighbours alone can place it.
+        if sparse := 2 * sum(len(test) for _, test in rounds) < len(y):
+            tests = (y % FOLDS == fold for fold in range(FOLDS))
+            rounds = [Round(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests if 0 < test.mean() < 1]
+        held_out, truth = [np.empty((len(PULLS), 0, len(well.labels)))], y[:0]
+        for number, (train, test) in enumerate(rounds):
+            progress(number / (len(rounds) + 1), "Choosing how far neighbouring depths support each other")
+            tested, (scale, fitted) = test[: MOST_HELD_OUT // FOLDS], _fit(views[train], y[train], well)
+            held = views[tested].mean(axis=1) / scale
+            held_out.append(np.array([_scores(_pulled(fitted, y[train], well, pull), held) for pull in PULLS]))
+            truth = np.append(truth, y[tested])
+        by_pull = np.concatenate(held_out, axis=1)
+        best = int(np.argmin([_log_loss(each, truth) for each in by_pull]))
+        kept = slice(0 if sparse else None)
+        return _learn(data, PULLS[best]), by_pull[best, kept], truth[kept]
 
-    def score(self, model: Model, x: Sequence[Floats]) -> Floats:
-        return _scores(Discriminant.restore(model), np.array(x).mean(axis=1) / model["scale"])
+    def relearn(self, tuned: Pooled, data: Arranged, settings: Settings) -> Pooled:
+        return _learn(data, tuned.pull)
+
+    def likeness(self, learned: Pooled, x: Sequence[Floats]) -> Floats:
+        return _scores(learned.discriminant, np.array(x).mean(axis=1) / learned.scale)
 
 
 class Frozen(BackboneMethod, _Pooled):
@@ -73,7 +98,7 @@ class Texture(_Pooled):
         return texture_statistics(cut_views(surface))
 
 
-def smooth_along(means: Floats, counts: Integers, depths: Floats, *, spacing: float, pull: float) -> Floats:
+def smooth_along(means: Floats, counts: Indices, depths: Floats, *, spacing: float, pull: float) -> Floats:
     """Each depth's mean drawn towards its neighbours', as if the rock changed by a random walk down the hole.
 
     `depths` ascend. A depth with no references is interpolated, and a wide gap passes on little.
@@ -85,41 +110,18 @@ def smooth_along(means: Floats, counts: Integers, depths: Floats, *, spacing: fl
     return solveh_banded(np.array([np.append(0, -links), diagonal]), counts[:, None] * np.nan_to_num(means))
 
 
-def _tune(views: Floats, y: Integers, groups: Integers, well: Well, progress: Progress) -> tuple[float, Calibration]:
-    """The pull of neighbours and the limits of a verdict, from held-out references."""
-    rounds = folds(y, groups, FOLDS)
-    # With one specimen a depth, the test is whether its neighbours alone can place it.
-    sparse = 2 * sum(len(test) for _, test in rounds) < len(y) and len(well.labels) >= 2 * FEWEST_TRIALS
-    if sparse or not rounds:
-        rounds = depth_folds(y, FOLDS)
-    if not rounds:
-        return PULLS[0], Calibration()
-    rng, held_out, strained, tested = np.random.default_rng(SEED), [], [], []
-    for number, (train, test) in enumerate(rounds):
-        progress(number / (len(rounds) + 1), "Testing on held-out references")
-        tested.append(rng.permutation(test)[: MOST_HELD_OUT // FOLDS])
-        scale, fitted = _fit(views[train], y[train], well)
-        held, possible = views[tested[-1]] / scale, sparse | np.isin(np.arange(len(well.labels)), y[train])
-        scores = [_scores(_pulled(fitted, y[train], well, pull), held.mean(axis=1)) for pull in PULLS]
-        held_out.append(np.where(possible, scores, -np.inf))
-        strained.append(_scores(fitted, held.reshape(2 * len(held), -1, len(scale)).mean(axis=1)).max(axis=1))
-    truth, by_pull = y[np.concatenate(tested)], np.concatenate(held_out, axis=1)
-    best = int(np.argmin([_surprise(each, truth) for each in by_pull]))
-    calibration = calibrate(Scores(by_pull[best]), truth, lead=LEAD)
-    if calibration.far is not None:
-        # References share a camera and a day. Only what is stranger than the harsh or the soft half of their views
-        # is excluded, so that a change of focus alone does not give `no match`.
-        far = min(calibration.far, float(np.quantile(np.concatenate(strained), 0.01)))
-        calibration = replace(calibration, far=far)
-    # Neighbours cannot show how close a piece of the very same depth comes, so they never support a match.
-    return PULLS[best], replace(calibration, close=None) if sparse else calibration
+def _learn(data: Arranged, pull: float) -> Pooled:
+    scale, fitted = _fit(np.array(data.x), data.y, data.well)
+    return Pooled(scale, _pulled(fitted, data.y, data.well, pull), pull)
 
 
 def _scores(fitted: Discriminant, x: Floats) -> Floats:
-    return -np.log1p(fitted.distances(x) + REMAINDER_WEIGHT * fitted.remainder(x)[:, None])
+    remainder = REMAINDER_WEIGHT * fitted.remainder(x)[:, None]
+    from_middle = (fitted.project(x) ** 2).sum(axis=1, keepdims=True)
+    return MIDDLE_WEIGHT * np.log1p(from_middle + remainder) - np.log1p(fitted.distances(x) + remainder)
 
 
-def _fit(views: Floats, y: Integers, well: Well) -> tuple[Floats, Discriminant]:
+def _fit(views: Floats, y: Indices, well: Well) -> tuple[Floats, Discriminant]:
     """Each feature's scale, and the discriminant of the scaled features."""
     means = views.mean(axis=1, keepdims=True, dtype=np.float64)
     if len(views) > ALL_VIEWS_UP_TO:
@@ -132,15 +134,11 @@ def _fit(views: Floats, y: Integers, well: Well) -> tuple[Floats, Discriminant]:
     return scale, fit_discriminant(rows, y.repeat(changes.shape[1]), count=len(well.labels), shrinkage=SHRINKAGE)
 
 
-def _pulled(fitted: Discriminant, y: Integers, well: Well, pull: float) -> Discriminant:
+def _pulled(fitted: Discriminant, y: Indices, well: Well, pull: float) -> Discriminant:
     counts = np.bincount(y, minlength=len(well.labels))
     return replace(fitted, means=smooth_along(fitted.means, counts, well.middles, spacing=well.spacing, pull=pull))
 
 
-def _surprise(scores: Floats, truth: Integers) -> float:
-    """Minus the log-probability of the true depths, at the sharpness that suits these scores."""
-    known = np.isfinite(scores[np.arange(len(truth)), truth])
-    scores, truth = scores[known], truth[known]
-    if len(truth) < FEWEST_TRIALS:
-        return 0.0
-    return float(-np.log(softmax(scores, fit_sharpness(scores, truth))[np.arange(len(truth)), truth] + 1e-9).sum())
+def _log_loss(scores: Floats, truth: Indices) -> float:
+    """At the temperature that suits these scores."""
+    return min(-float(log_softmax(scores / each, axis=1)[np.arange(len(truth)), truth].sum()) for each in TEMPERATURES)

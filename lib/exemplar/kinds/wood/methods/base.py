@@ -10,7 +10,7 @@ import numpy as np
 from exemplar.evidence.checks import Check
 from exemplar.evidence.shortlists.method import Identifier, Scores
 from exemplar.evidence.training import Floats, Indices
-from exemplar.kinds.wood.cameras import Cameras
+from exemplar.kinds.cameras import Cameras
 from exemplar.kinds.wood.reading import is_blank
 from exemplar.options import Settings
 from exemplar.records import Exhibit, Measurement

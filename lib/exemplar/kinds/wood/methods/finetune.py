@@ -15,9 +15,9 @@ from exemplar.errors import InputError
 from exemplar.evidence.rounds import folds, specimen_rounds
 from exemplar.evidence.shortlists.method import Scores
 from exemplar.evidence.training import Distinct, Floats, Training
+from exemplar.kinds.cameras import Cameras
 from exemplar.kinds.fingerprints import fingerprint_of
 from exemplar.kinds.pictures import to_image
-from exemplar.kinds.wood.cameras import Cameras
 from exemplar.kinds.wood.methods.base import WoodMethod, WoodModel, checked_scores, unit
 from exemplar.learning.discriminant import source_means
 from exemplar.learning.stages import stage

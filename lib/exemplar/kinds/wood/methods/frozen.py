@@ -11,7 +11,7 @@ from exemplar.evidence.checks import Check
 from exemplar.evidence.shortlists.method import Scores
 from exemplar.evidence.training import Floats, Indices, Training
 from exemplar.kinds.backbones import BackboneMethod
-from exemplar.kinds.wood.cameras import Cameras
+from exemplar.kinds.cameras import Cameras
 from exemplar.kinds.wood.methods.base import WoodMethod, WoodModel, checked_scores
 from exemplar.kinds.wood.methods.classifier import Classifier, Tuning, closeness, pooled, tune
 from exemplar.kinds.wood.methods.embedding import embed, pull_map

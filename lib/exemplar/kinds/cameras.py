@@ -1,4 +1,4 @@
-"""Whether an image was taken as the references were. If not, a poor fit says nothing of the species."""
+"""Whether an image was taken as the references were. If not, a poor fit says nothing of its source."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from exemplar.evidence.training import Floats, Indices, Training
 from exemplar.evidence.wording import listed
 from exemplar.records import Measurement
 
-SIDE = 256  # pixels along the short side, at which the traits are measured
+SIDE = 256  # pixels along the short side, at most, at which the traits are measured
 BLURS = (0.7, 1.4, 2.8, 5.6, 11.2)
 # What each run of traits shows, how many there are, and the least difference in them that could matter.
 TRAITS = (
@@ -23,17 +23,18 @@ TRAITS = (
     ("its fine colour detail (sensor or compression)", 3, 0.05),
 )
 SHRINKAGE = 0.1  # of the traits' covariance, towards its diagonal
-# An image was taken otherwise if it is stranger than this share of the references are without their own species.
-# It only withholds an exclusion, so a false alarm for a fifth of the absent species is a fair price.
+# An image was taken otherwise if it is stranger than this share of the references are without their own source.
+# It only withholds an exclusion, so a false alarm for a fifth of the absent sources is a fair price.
 STRANGER_SHARE = 0.8
-# A few species can differ more than two cameras do, so the limit is also kept to this many times the median distance
+# A few sources can differ more than two cameras do, so the limit is also kept to this many times the median distance
 # from a reference to the nearest other specimen. See `benchmarks/wood.py camera`.
 MOST_SPREADS = 2.5
+USUAL_SHARE = 0.98  # of the references pass the limit with only their specimen held out, whatever those two say
 MOST_COMPARED = 2000  # references
 
 
 def camera_traits(pixels: Floats) -> Floats:
-    """Of an (H, W, 1 or 3) image in 0..1 whose short side is SIDE. Exposure, turns and flips leave them as they are."""
+    """Of an (H, W, 1 or 3) image in 0..1. Exposure, turns and flips leave them as they are."""
     logs = np.log(np.broadcast_to(pixels, (*pixels.shape[:2], 3)) + 0.03)
     grey, chroma = logs.mean(axis=2), logs[..., ::2] - logs[..., 1:2]
 
@@ -48,6 +49,13 @@ def camera_traits(pixels: Floats) -> Floats:
     lighting = np.hypot(light[1], light[2]), light[3]
     colour_detail = *np.diff(colour_bands), colour_bands[0] - bands[0]
     return np.array([*np.diff(bands), *lighting, *chroma.mean(axis=(0, 1)), *colour_detail], np.float32)
+
+
+def detail_traits(grey: Floats) -> Floats:
+    """Only the size of its detail, for methods that are blind to the lamp."""
+    traits = camera_traits(grey[..., None])
+    traits[TRAITS[0][1] :] = 0
+    return traits
 
 
 def instrument_of(measurement: Measurement) -> str:
@@ -86,6 +94,7 @@ class Cameras:
         limit = min(
             nearest_other(training.y[rows], STRANGER_SHARE), MOST_SPREADS * nearest_other(training.groups[rows], 0.5)
         )
+        limit = max(limit, nearest_other(training.groups[rows], USUAL_SHARE))
         return cls(tuple(sorted(others)), traits, whitening, limit)
 
     def is_other(self, item: Measurement) -> bool:

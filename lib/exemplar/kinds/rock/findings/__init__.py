@@ -1,0 +1,1 @@
+"""What follows from the scores of the depths: intervals, formations and their measured error."""
