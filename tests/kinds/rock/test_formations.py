@@ -71,7 +71,7 @@ def test_a_well_in_feet_is_answered_in_feet(in_feet, rng):
 
 
 def test_the_log_of_probabilities_reads_back(well, rng):
-    pieces = [well.measure(simulate_rock(BEDS[2450], rng), "Pièce:\n~A 1"), well.measure(rng.random((126, 126, 3)))]
+    pieces = [well.measure(simulate_rock(BEDS[2450], rng), "Pièce:\n~A 1.png"), well.measure(rng.random((126, 126, 3)))]
     examination = well.examine(*pieces)
     log = lasio.read(io.StringIO(Rock().export(examination, ".las").decode()))
     assert log["PROB1"].sum() * log.well["STEP"].value == pytest.approx(1, abs=0.01)
@@ -79,7 +79,7 @@ def test_the_log_of_probabilities_reads_back(well, rng):
     assert log.index[log["IN90_1"] > 0].mean() == pytest.approx(2450, abs=0.6)
     assert np.isnan(log["PROB2"]).all()
     np.testing.assert_array_equal(log["CAVINGS"], log["PROB1"])
-    assert log.curves["PROB1"].descr == "Piece___A 1"
+    assert log.curves["PROB1"].descr == "Piece___A 1.png"
 
 
 def test_a_cavings_own_columns_win_and_a_doubtful_one_is_named():

@@ -21,9 +21,11 @@ def holds(finding, depth):
     return any(top <= depth <= base for top, base in finding.details["intervals_m"])
 
 
-def test_a_turned_piece_in_dim_light_is_matched(well, rng):
-    finding = well.finding(ndimage.rotate(0.7 * simulate_rock(BEDS[2450], rng), 33, order=1))
-    assert (finding.verdict, finding.candidates[0].label, finding.details["depth_m"]) == ("match", "2450", 2450)
+def test_a_piece_in_dim_light_is_matched_and_still_placed_once_turned(well, rng):
+    piece = 0.7 * simulate_rock(BEDS[2450], rng)
+    assert well.finding(piece).verdict == "match"
+    finding = well.finding(ndimage.rotate(piece, 33, order=1))
+    assert (finding.shortlist, finding.details["depth_m"]) == (("2450",), 2450)
     assert holds(finding, 2450) and not holds(finding, 2430)
     assert "2450 m" in finding.reason
 

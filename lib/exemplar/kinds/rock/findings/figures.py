@@ -21,7 +21,7 @@ def depth_figures(trials: Sequence[Trial]) -> list[Figure]:
     pairs = mean(
         "pairwise_accuracy",
         PAIRWISE,
-        [each for each in known if getattr(each, "pairs_won", None) is not None],
+        [each for each in known if each.pairs_won is not None],
         _pairs_won,
     )
     median = float(np.median([_error(each) for each in known])) if known else None

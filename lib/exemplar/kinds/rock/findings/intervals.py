@@ -6,6 +6,7 @@ lies from a sample (Mondrian conformal prediction; Vovk, Gammerman and Shafer 20
 specimen held out, and for the gaps on references with their whole depth left out.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -31,8 +32,8 @@ LEAST_SHARE = 1e-6
 @dataclass(frozen=True)
 class DepthLimits:
     temperature: float
-    sampled: float  # the least share of a stretch in the intervals
-    unsampled: float  # and of a gap
+    unsampled: float  # the least share of a gap in the intervals
+    sampled: float | None = None  # and of a stretch; None where the depths have one specimen each
 
 
 @dataclass(frozen=True)
@@ -63,23 +64,27 @@ def calibrate_depths(held_out: Sequence[tuple[Measurement, DepthScores]]) -> Dep
 
     losses = np.array([surprise(*each) for each in held_out])
     best = int((np.where(absent, WITHIN_STRETCH, 1 - WITHIN_STRETCH) @ losses).argmin())
-    unsampled = upper_limit(losses[absent, best], labels[absent], UNSAMPLED_RATE)
+    temperature, left_out = float(temperatures[best]), (losses[absent, best], labels[absent])
     specimens = numbered((each.label, each.specimen or row) for row, (each, _) in enumerate(held_out))[~absent]
     if len(np.unique(specimens)) < FEWEST_SPECIMENS:
-        sampled = unsampled = upper_limit(losses[absent, best], labels[absent], SAMPLED_RATE)
-    else:
-        at_sample = upper_limit(losses[~absent, best], specimens, SAMPLED_RATE)
-        unsampled = max(unsampled, at_sample)
-        sampled = at_sample + WITHIN_STRETCH * (unsampled - at_sample)
-    return DepthLimits(float(temperatures[best]), float(np.exp(-sampled)), float(np.exp(-unsampled)))
+        return DepthLimits(temperature, math.exp(-upper_limit(*left_out, SAMPLED_RATE)))
+    at_sample = upper_limit(losses[~absent, best], specimens, SAMPLED_RATE)
+    in_gap = max(upper_limit(*left_out, UNSAMPLED_RATE), at_sample)
+    return DepthLimits(temperature, math.exp(-in_gap), math.exp(-at_sample - WITHIN_STRETCH * (in_gap - at_sample)))
 
 
 def place(scores: DepthScores, limits: DepthLimits, hole: Hole) -> Placed:
     """Pieces from several depths each add their own intervals."""
     well, count = scores.well, len(scores.well.labels)
     middles = np.concatenate([well.middles, well.gaps.mean(axis=1)])
-    shares = _shares(well, softmax(scores.pieces, limits.temperature), middles)
-    chosen = (shares >= np.where(np.arange(len(middles)) < count, limits.sampled, limits.unsampled)).any(axis=0)
+    probabilities = softmax(scores.pieces, limits.temperature)
+    shares = _shares(well, probabilities, middles)
+    if limits.sampled is None:
+        # Only gaps were tested, so a stretch is judged as one: its own probability would go to its two neighbours.
+        padded = np.pad(probabilities, ((0, 0), (1, 1)), "reflect")
+        shares[:, :count] = np.maximum(shares[:, :count], (padded[:, :-2] + probabilities + padded[:, 2:]) / 2)
+    least = np.where(np.arange(len(middles)) < count, limits.sampled or limits.unsampled, limits.unsampled)
+    chosen = (shares >= least).any(axis=0)
     chosen[scores.pieces.argmax(axis=1)] = True
     cells = whole_well(well, hole)
     masses = shares * np.diff(cells)[:, 0]
