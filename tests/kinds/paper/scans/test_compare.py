@@ -100,7 +100,8 @@ def test_both_faces_join_two_surfaces_or_show_another_paper():
     sheet = [face(front, specimen="1", side="Front"), face(back, specimen="1", side="back")]
     assert compare([*sheet, face(front), face(front), face(back)]).verdict == "match"
     assert compare([*sheet, face(other)]).verdict == "no match"
-    duplex = [face(each, side="both") for each in (front, back, back, front, front, other)]
+    assert compare([sheet[0], face(front[:1], specimen="1", side="back"), face(other)]).verdict == "inconclusive"
+    duplex = [face(each, duplex="yes") for each in (front, back, back, front, front, other)]
     assert (compare(duplex).verdict, groups(duplex)) == ("no match", [1, 1, 1, 1, 2, 2])
 
 
@@ -113,6 +114,7 @@ def test_another_lighting_is_no_other_paper():
     finding = compare([page(A), page(A), face(weave(0))])
     assert finding.verdict == "inconclusive"
     assert any("not all measured alike" in each for each in finding.statements)
+    assert groups([page(A, ratio=1e9), *(face(weave(shear)) for shear in (0, 0, 10))]) == [None, 1, 1, 2]
 
 
 def test_sensor_readings_are_compared_by_their_specimen():

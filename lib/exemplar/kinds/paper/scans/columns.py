@@ -20,5 +20,11 @@ MIN_STEP = Option(
     maximum=10,
 )
 MAX_STEP = Option("max_step_mm", "Largest step (mm)", "float", 3.5, "The coarsest mark to look for.", (), 0.2, 10)
+DUPLEX = Option(
+    "duplex",
+    "Fronts and backs alternate",
+    help="For comparing pages: yes if each front is followed by its back, as in a duplex scan.",
+    choices=("yes", "no"),
+)
 
-SCAN_COLUMNS = (DPI, REGION, MIN_STEP, MAX_STEP)
+SCAN_COLUMNS = (DPI, REGION, MIN_STEP, MAX_STEP, DUPLEX)

@@ -99,7 +99,8 @@ def _conclude(pages: Sequence[Measurement], grouping: Grouping) -> tuple[Verdict
             "No page differs, but not every page could be compared.",
             f"{_capital(rest)} show the same marks, but not every page could be compared.",
         )
-    return "match", "No page is on a different kind of paper.", f"All {len(pages)} pages show the same marks."
+    shown = "the same marks" if papers[0].surfaces == 1 else "the marks of one paper, on one face or the other"
+    return "match", "The paper gives no sign of a swapped page.", f"All {len(pages)} pages show {shown}."
 
 
 def _statements(
@@ -114,8 +115,8 @@ def _statements(
         statements.append("Different paper does not by itself show that a page was swapped: a tray can hold two reams.")
     elif len(grouping.papers) > 1:
         statements.append(
-            "To give both faces, list the scans in a table with the columns file, specimen (the sheet) and side (front "
-            "or back). For a duplex scan, whose pages alternate, set side to both."
+            "To give both faces, put each back after its front and say that fronts and backs alternate (duplex). Or "
+            "list the scans in a table with the columns file, specimen (the sheet) and side (front or back)."
         )
     if grouping.doubtful:
         statements.append(f"Few marks hold {name_pages(grouping.doubtful)} in the same group as other pages.")

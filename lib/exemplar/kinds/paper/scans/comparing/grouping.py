@@ -12,17 +12,18 @@ from itertools import product
 import numpy as np
 
 from exemplar.kinds.paper.marks import Floats, is_scan
+from exemplar.kinds.paper.scans.columns import DUPLEX
 from exemplar.kinds.paper.scans.comparing.likeness import DIFFERENT, SAME, weigh
 from exemplar.kinds.paper.scans.comparing.views import REFLECTED, Views
 from exemplar.records import Measurement
 
 WITNESSES = 6  # faces that speak for a cluster
-ALTERNATING = "both"  # as the `side` of a file whose pages are front, back, front, back
 
 
 @dataclass(frozen=True)
 class Paper:
     pages: list[int]
+    surfaces: int
     whole: bool  # some sheet of it was seen from both sides, or with light passing through
 
 
@@ -55,9 +56,9 @@ def group_pages(pages: Sequence[Measurement], usable: Sequence[int]) -> Grouping
         fits = [each for each in fullest if shown[key] <= each]
         if shown[key] and len(fits) == 1:
             members[fits[0]] += [index for row in rows for index in faces[row]]
-            if len(surface_of.keys() & rows) > 1 or views.instrument[rows[0]] != REFLECTED:
+            if sum(row in surface_of and row not in doubtful for row in rows) > 1 or _usual(views) != REFLECTED:
                 whole.add(fits[0])
-    papers = [Paper(sorted(indices), kind in whole) for kind, indices in members.items()]
+    papers = [Paper(sorted(indices), len(kind), kind in whole) for kind, indices in members.items()]
     papers.sort(key=lambda paper: (-len(paper.pages), paper.pages[0]))
     grouped = {index for paper in papers for index in paper.pages}
     return Grouping(papers, sorted(grouped & {index for row in doubtful for index in faces[row]}))
@@ -71,10 +72,11 @@ def _sheet_keys(pages: Sequence[Measurement]) -> list[object]:
     keys: list[object] = []
     seen: Counter[object] = Counter()
     for index, page in enumerate(pages):
-        side = page.columns.get("side", "").casefold()
+        duplex = page.columns.get(DUPLEX.name, "").casefold() == "yes"
+        side = DUPLEX.name if duplex else page.columns.get("side", "").casefold()
         if page.features and not is_scan(page.features):
             keys.append(("readings", page.specimen) if page.specimen else index)
-        elif side == ALTERNATING:
+        elif duplex:
             keys.append(("duplex", page.specimen, seen[page.specimen, side] // 2))
         else:  # the nth front of a specimen goes with its nth back
             keys.append(("sides", page.specimen, seen[page.specimen, side]) if side and page.specimen else index)
@@ -100,10 +102,15 @@ def _find_surfaces(views: Views) -> tuple[dict[int, int], list[int]]:
     return surface_of, doubtful
 
 
+def _usual(views: Views) -> int:
+    return int(np.bincount(views.instrument).argmax())
+
+
 def _clusters(views: Views) -> list[list[int]]:
     """The richest face takes all that are surely like it, and so on. A long document so needs few comparisons."""
     richness = np.nansum((1 - views.spurious) * np.log(views.ratio), axis=1)
-    clusters, left = [], np.argsort(-richness, kind="stable")
+    # Only faces that were measured alike can differ, so the usual kind must lead.
+    clusters, left = [], np.lexsort((-richness, views.instrument != _usual(views)))
     while len(left) > 1:
         alike = weigh(views[np.full(len(left) - 1, left[0])], views[left[1:]]).weight >= SAME
         clusters.append([int(left[0]), *left[1:][alike].tolist()])
