@@ -39,3 +39,12 @@ def test_an_option_refuses_what_could_be_either(text):
 def test_what_is_no_number_is_refused(text):
     with pytest.raises(InputError, match="must be a number"):
         RATIO.convert(text)
+
+
+def test_an_option_may_refuse_a_future_date_or_a_text():
+    with pytest.raises(InputError, match="must not be in the future, as 2999-01-01 is"):
+        Option("date", "Date", "date", past=True).convert("2999-01-01")
+    shoe = Option("shoe", "Shoe", check=parse_number)
+    assert (shoe.convert(" 12 "), shoe.convert("")) == ("12", None)
+    with pytest.raises(InputError, match="not a number"):
+        shoe.convert("deep")

@@ -4,7 +4,7 @@ import datetime
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Callable, Iterable, Mapping, Sized
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -32,6 +32,7 @@ class Option:
     validated: bool = False  # an option of a kind that changes its error rates, as a claimed date does not
     kept: bool = False  # a unit that, once a curator states it, stays with the collection
     past: bool = False  # a date that may not be after today
+    check: Callable[[str], object] | None = None  # raises InputError for a text that cannot be used
 
     def convert(self, value: Any) -> Any:
         """The value in this option's type; the default where it is empty."""
@@ -53,6 +54,8 @@ class Option:
             if str(typed).casefold() not in spelled:
                 raise InputError(f"{self.label} must be one of {', '.join(map(str, self.choices))}, not '{value}'")
             return spelled[str(typed).casefold()]
+        if self.check:
+            self.check(typed)
         if self.past and typed > datetime.date.today().isoformat():
             raise InputError(f"{self.label} must not be in the future, as {typed} is")
         if self.minimum is not None and typed < self.minimum:
