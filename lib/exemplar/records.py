@@ -23,8 +23,6 @@ Tone = Literal["sound", "alarm", "open"]
 Task = Literal["lookup", "identify", "verify", "compare"]
 # Numeric arrays by name. The one named "points", of shape (n, 2) and in rank order, is indexed for look-up.
 Features = Mapping[str, "NDArray[Any]"]
-# What fitting learned, flat: each value is an array, plain JSON data, or a scikit-learn or XGBoost estimator.
-Model = dict[str, Any]
 
 
 class Progress(Protocol):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.covariance import ledoit_wolf_shrinkage
 
-from exemplar.learning.discriminant import Discriminant, fit_discriminant, held_out_scores, scatter
+from exemplar.learning.discriminant import fit_discriminant, scatter
 
 
 def planted(sources, each, features):
@@ -21,7 +21,7 @@ def test_distances_are_mahalanobis_under_the_shrunken_covariance(shape):
     questioned = np.random.default_rng(1).normal(size=(5, shape[2]))
     offsets = questioned[:, None] - means
 
-    model = Discriminant.restore(fit_discriminant(x, y, shrinkage=0.2).stored())
+    model = fit_discriminant(x, y, shrinkage=0.2)
 
     whole = model.distances(questioned) + model.remainder(questioned)[:, None]
     assert whole == pytest.approx(np.einsum("nci,ij,ncj->nc", offsets, inverse, offsets))
@@ -38,9 +38,8 @@ def test_one_reading_a_source_gives_the_nearest_mean():
     assert list(fit_discriminant(x, y).scores(x + 0.01).argmax(axis=1)) == list(y)
 
 
-def test_a_source_that_a_fold_lacks_is_ruled_out():
+def test_a_source_without_readings_is_ruled_out():
     x, y = planted(2, 4, 8)
-    scores = held_out_scores(x, y, [(np.arange(4), np.arange(4, 8))])[0]
-    assert np.isfinite(scores[4:, 0]).all()
-    assert np.isneginf(scores[4:, 1]).all()
-    assert np.isneginf(scores[:4]).all()
+    scores = fit_discriminant(x[:4], y[:4], count=2).scores(x[4:])
+    assert np.isfinite(scores[:, 0]).all()
+    assert np.isneginf(scores[:, 1]).all()

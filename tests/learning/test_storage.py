@@ -1,8 +1,12 @@
+import json
+import zipfile
+
 import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 from xgboost import XGBClassifier
 
+from exemplar.evidence.shortlists.limits import Limits
 from exemplar.learning.storage import load_model, save_model
 
 
@@ -18,3 +22,17 @@ def test_a_model_comes_back_whole(tmp_path):
 def test_objects_are_never_pickled(tmp_path):
     with pytest.raises(ValueError, match="pickle"):
         save_model({"objects": np.array([object()])}, tmp_path / "m")
+
+
+def test_dataclasses_and_tuples_keep_their_types(tmp_path):
+    model = (Limits(near=1.5), {(True, 2): [-np.inf]})
+    save_model(model, tmp_path / "m")
+    assert load_model(tmp_path / "m") == model
+
+
+@pytest.mark.parametrize("name", ["os:system", "antigravity:fly"])
+def test_a_file_cannot_name_anything_but_a_model(tmp_path, name):
+    with zipfile.ZipFile(tmp_path / "m", "w") as archive:
+        archive.writestr("model.json", json.dumps({"dataclass": name, "fields": {"items": []}}))
+    with pytest.raises(TypeError, match="not a model"):
+        load_model(tmp_path / "m")

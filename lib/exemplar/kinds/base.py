@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from exemplar.errors import InputError
-from exemplar.evidence.engine import Method as _Method
 from exemplar.kinds.tasks.comparing import Compares
 from exemplar.kinds.tasks.examining import Examines
 from exemplar.kinds.tasks.lookup import LooksUp
-from exemplar.kinds.tasks.lookup import Lookup as Lookup  # OLD
-from exemplar.kinds.tasks.lookup import Nearest as Nearest  # OLD
-from exemplar.kinds.tasks.lookup import PointIndex as PointIndex  # OLD
 from exemplar.kinds.tasks.reading import Reads
 from exemplar.records import Task
 
@@ -54,12 +50,12 @@ class Kind(Reads, Examines):
     @property
     def lookups(self) -> LooksUp:
         self.require("lookup")
-        return self  # type: ignore[return-value]
+        return cast(LooksUp, self)
 
     @property
     def comparisons(self) -> Compares:
         self.require("compare")
-        return self  # type: ignore[return-value]
+        return cast(Compares, self)
 
     def question(self, task: Task, stated: Mapping[str, Any]) -> str:
         """What one finding answers, given its settings and the item's columns. Empty for the general wording."""
@@ -68,35 +64,3 @@ class Kind(Reads, Examines):
     @abstractmethod
     def example(self, folder: Path) -> Example:
         """Write a small, seeded, simulated example into an empty folder."""
-
-    # OLD: all below goes once every kind is on the engine.
-    query: ClassVar[tuple[Any, ...]] = ()
-    comparison: ClassVar[str] = ""
-    comparison_limits: ClassVar[tuple[str, ...]] = ()
-
-    def conclude(self, examination: Any) -> Any:
-        return examination.findings
-
-    def trials(self, method: Any, references: Any, settings: Any, progress: Any) -> Any:
-        from exemplar.kinds.trials import hold_out
-
-        return hold_out(self, method, references, settings, progress)
-
-    def assess(self, trials: Any, references: Any) -> Any:
-        from exemplar.learning.metrics import assess_identification
-
-        return assess_identification(trials)
-
-
-class Method(_Method, ABC):
-    engine = "exemplar.kinds.trials:Old"
-
-
-@dataclass(frozen=True)
-class Examination:
-    method: str
-    model: Any
-    settings: Any
-    references: Any
-    questioned: Sequence[Any]
-    findings: Sequence[Any]

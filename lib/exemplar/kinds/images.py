@@ -1,12 +1,9 @@
-"""What the kinds that measure images share, and their methods that rest on the pretrained backbone."""
+"""What the kinds that measure images share."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 from exemplar.errors import InputError
-from exemplar.kinds.base import Kind, Method
-from exemplar.learning.backbone import BACKBONE
-from exemplar.options import Option, Settings
+from exemplar.kinds.base import Kind
 from exemplar.records import Measurement, Preview
 
 
@@ -29,12 +26,3 @@ class ImageKind(Kind):
         from exemplar.readers.images import preview_image
 
         return preview_image(measurement, longest)
-
-
-class BackboneMethod(Method):
-    """A method whose features come from the frozen backbone that the user chooses."""
-
-    options: ClassVar[tuple[Option, ...]] = (BACKBONE,)
-
-    def weights(self, settings: Settings) -> tuple[str, ...]:
-        return (settings["backbone"],)

@@ -4,9 +4,7 @@ Sources are the numbers 0 to `count` - 1. Fitting costs one eigendecomposition, 
 and features x features, and further shrinkages then cost almost nothing:
 
     model = fit_discriminant(x, y)                       # or scatter(x, y).discriminant(0.1)
-    scores = model.scores(questioned)                    # as `calibration` takes them
-    held = held_out_scores(x, y, folds)[0]               # the same for each reference, to calibrate on
-    stored = model.stored()                              # flat arrays, for a Model
+    scores = model.scores(questioned)
 
 Shrinkage follows Ledoit and Wolf (2004). It pulls towards a sphere, so features in different units must be
 standardised first.
@@ -14,8 +12,7 @@ standardised first.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -70,13 +67,6 @@ class Discriminant:
         This is the log-density of a heavy-tailed source, so an item far from all of them has no clear leader.
         """
         return -np.log1p(self.distances(x) + self.remainder(x)[:, None])
-
-    def stored(self, prefix: str = "discriminant_") -> dict[str, Any]:
-        return {prefix + each.name: getattr(self, each.name) for each in fields(self)}
-
-    @classmethod
-    def restore(cls, model: Mapping[str, Any], prefix: str = "discriminant_") -> Discriminant:
-        return cls(**{each.name: model[prefix + each.name] for each in fields(cls)})
 
 
 @dataclass(frozen=True)
@@ -147,23 +137,3 @@ def fit_discriminant(
     x: Floats, y: Integers, *, count: int | None = None, shrinkage: float | None = None
 ) -> Discriminant:
     return scatter(x, y, count=count).discriminant(shrinkage)
-
-
-def held_out_scores(
-    x: Floats,
-    y: Integers,
-    folds: Iterable[tuple[Integers, Integers]],
-    *,
-    shrinkages: Sequence[float | None] = (None,),
-) -> Floats:
-    """(shrinkages, n, count): the `scores` of each reading, from the fold that left it out.
-
-    `folds` gives the indices to train on and to test. A reading that no fold tests scores minus infinity throughout.
-    """
-    count = int(y.max()) + 1
-    scores = np.full((len(shrinkages), len(x), count), -np.inf)
-    for train, test in folds:
-        spread = scatter(x[train], y[train], count=count)
-        for index, shrinkage in enumerate(shrinkages):
-            scores[index, test] = spread.discriminant(shrinkage).scores(x[test])
-    return scores

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.kinds.base import Nearest
+from exemplar.kinds.tasks.lookup import Nearest
 
 TIE = 1e-15  # between squared distances that differ only by rounding
 TILT = 1e-6  # lets x settle a tie between points of one rank

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.kinds.base import Nearest
+from exemplar.kinds.tasks.lookup import Nearest
 from exemplar.store.collections import AT_REVISION, Collection
 from exemplar.store.database import Connection, Database, given
 from exemplar.store.grid import Grid, Points, nearest

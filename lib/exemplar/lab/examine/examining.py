@@ -140,17 +140,19 @@ def _cited(setup: Setup, task: Task, answers: Sequence[Answer]) -> list[Answer]:
     for answer in answers:
         if answer.finding.combined:
             objects.setdefault(id(answer.finding.combined), []).append(answer)
-    wholes = {
-        key: cite(whole, [each.readings[0] for each in own])
-        for key, own in objects.items()
-        if (whole := own[0].finding.combined)
-    }
+    wholes = {key: cite(whole, _readings(own)) for key, own in objects.items() if (whole := own[0].finding.combined)}
     return [
         replace(
             each, finding=replace(cite(each.finding, each.readings), combined=wholes.get(id(each.finding.combined)))
         )
         for each in answers
     ]
+
+
+def _readings(answers: Sequence[Answer]) -> list[Measurement]:
+    """Their own, and then any others that bore on them."""
+    read = [*(each.readings[0] for each in answers), *(other for each in answers for other in each.readings[1:])]
+    return list({id(each): each for each in read}.values())
 
 
 def compare_items(

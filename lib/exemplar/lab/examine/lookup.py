@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from exemplar.errors import InputError
 from exemplar.kinds import load_kind
-from exemplar.kinds.base import Lookup
+from exemplar.kinds.tasks.lookup import Lookup
 from exemplar.lab.home import Lab
 from exemplar.options import Settings, settle
 from exemplar.records import Exhibit
@@ -16,16 +16,16 @@ def lookup(lab: Lab, collection: str, **query: object) -> Lookup:
     """The sources near a query, nearest first. For paper: step, angle, and optionally rank and tolerance."""
     with _index(lab, collection) as index:
         kind = load_kind(index.collection.kind)
-        names = [option.name for option in kind.query]
+        names = [option.name for option in kind.lookups.query]
         if unknown := query.keys() - names:
             raise InputError(f"a look-up here takes {', '.join(names)}, not {min(unknown)}")
-        return kind.look_up(settle(kind.query, query), index)
+        return kind.lookups.look_up(settle(kind.lookups.query, query), index)
 
 
 def lookup_exhibits(lab: Lab, collection: str, query: Settings, result: Lookup) -> list[Exhibit]:
     with _index(lab, collection) as index:
         kind = load_kind(index.collection.kind)
-        return kind.lookup_exhibits(settle(kind.query, query), result, index)
+        return kind.lookups.lookup_exhibits(settle(kind.lookups.query, query), result, index)
 
 
 @contextmanager

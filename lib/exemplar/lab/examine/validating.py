@@ -63,17 +63,11 @@ def validation_of(setup: Setup, *, study: bool = False) -> Validation:
         return stored
     lab, kind, collection = setup.lab, setup.kind, setup.collection
     engine, key = setup.fitting_engine, setup.key(setup.fitted_settings)
-    if old := type(engine).__name__ == "Old":
-        split, trials = kind.trials(setup.method, setup.references, engine.settings, setup.progress)
-    else:
-        split, trials = cross_validate(engine, setup.references.select(), setup.progress)
+    split, trials = cross_validate(engine, setup.references.select(), setup.progress)
     if not trials:
         raise InputError(f"the collection {collection.name} has too few references to hold any out")
-    if old:
-        figures, exhibits = kind.assess(trials, setup.references)
-    else:
-        figures = [*engine.figures(trials), *kind.figures(trials, setup.references, engine.settings)]
-        exhibits = [*kind.trial_exhibits(trials, setup.references), *engine.exhibits(trials)]
+    figures = [*engine.figures(trials), *kind.figures(trials, setup.references, engine.settings)]
+    exhibits = [*kind.trial_exhibits(trials, setup.references), *engine.exhibits(trials)]
     if study:
         exhibits += setup.method.study(setup.references, engine.settings, setup.progress)
     kept = keep_exhibits(lab, map(freeze, exhibits))

@@ -7,9 +7,9 @@ import altair as alt
 import numpy as np
 import polars as pl
 
+from exemplar.evidence.training import Indices
 from exemplar.kinds.charts import NEUTRAL, QUESTIONED, SERIES
 from exemplar.kinds.spectrum.axes import FRACTIONS, Bands
-from exemplar.learning.splits import Indices
 from exemplar.readers.spectra.curves import Values
 from exemplar.records import SEED
 
