@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from exemplar.errors import InputError
-from exemplar.lab.admin.fonts import add_font as add_font
 from exemplar.lab.admin.fonts import font_faults
 from exemplar.lab.home import ROLES, Lab, User
 from exemplar.records import Progress, quiet
