@@ -57,7 +57,7 @@ class Chronicle:
         papers: dict[object, list[int]] = defaultdict(list)
         for row, answer in enumerate(answers):
             papers[_paper(answer) or row].append(row)
-        found = {}
+        found: dict[int, tuple[Chronology, list[Measurement]]] = {}
         for rows in (rows for rows in papers.values() if only is None or only in rows):
             chronology = self.chronology([each for row in rows if (each := answers[row].weighing)])
             found |= dict.fromkeys(rows, (chronology, [answers[row].readings[0] for row in rows]))

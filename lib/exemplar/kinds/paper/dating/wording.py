@@ -32,8 +32,7 @@ def dated(finding: Finding, answer: Answer, chronology: Chronology, pages: Seque
 def _headline(finding: Finding, answer: Answer, chronology: Chronology) -> tuple[str, Tone]:
     said, first, dating = finding.headline, answer.readings[0], finding.details.get("dating")
     if dating is None:
-        (part, *others) = chronology.window or [None]
-        if part and part.opens and part.closes and not others and chronology.sampled:
+        if chronology.sampled and len(chronology.window) == 1 and (part := chronology.window[0]).opens and part.closes:
             said += f"; its production window is {spelled(part.opens)} to {spelled(part.closes)}"
         return said, finding.tone
     date = spelled(finding.details["claimed_date"])

@@ -70,7 +70,7 @@ def _scanned_marks(examination: Examination) -> Exhibit | None:
         used[row] += 1
     drawn = [row for row, _ in used.most_common(MOST_SCANNED_LOTS)]
     patterns = catalogue.patterns[drawn]
-    lot = [catalogue.labels[each] for each in patterns.lot.repeat(patterns.seen.sum(axis=1))]
+    lot = [catalogue.labels[each] for each in patterns.lot.repeat(patterns.seen.sum(axis=1)).tolist()]
     caption = (
         "The marks of every questioned scan (crosses), each turned onto its closest lot, over the marks that recur in "
         "those lots. Crosses outside every symbol belong to other paper, or are noise."

@@ -15,7 +15,7 @@ SHORTEST = 60.0  # bins; among the floc below this, an implied mark would be met
 
 def on_lattice(marks: Waves) -> Bools:
     """Which marks are the sum or difference of two others in their row, as floc is not."""
-    return (squared_gaps(marks, _sums(marks)[0]) <= ON_LATTICE**2).any(axis=2)
+    return squared_gaps(marks, _sums(marks)[0]).min(axis=2, initial=np.inf) <= ON_LATTICE**2
 
 
 def complete_lattices(patterns: Patterns) -> Patterns:

@@ -36,7 +36,7 @@ def to_readings(training: Training, rows: Ints) -> tuple[Readings, Ints]:
 
 def learn(readings: Readings, background: Background, progress: Progress = quiet) -> Patterns:
     parts = [(each,) for each in shares(_at_most(readings, MOST_READINGS))]
-    found = []
+    found: list[Patterns] = []
     for patterns in in_processes(partial(find_patterns, background=background), parts, len(parts) // FEWEST_SHARES):
         progress(len(found) / len(parts), "Finding the marks that recur in each lot")
         found.append(patterns)

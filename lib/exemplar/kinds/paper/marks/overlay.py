@@ -5,6 +5,7 @@ references happened to miss. A mark counts for more the less often noise falls w
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -69,7 +70,7 @@ def stack(parts: list[Patterns]) -> Patterns:
     present = [~np.isnan(each.marks) for each in parts]
     lengths = np.concatenate([each.sum(axis=1) for each in present])
 
-    def joined(name: str) -> Floats:
+    def joined(name: str) -> Any:
         if name not in fills:
             return np.concatenate([getattr(each, name) for each in parts])
         values = [getattr(each, name)[kept] for each, kept in zip(parts, present, strict=True)]

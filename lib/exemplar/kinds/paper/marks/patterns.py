@@ -91,7 +91,7 @@ def _grow(readings: Readings, background: Background) -> tuple[Patterns, Bools]:
 def _as_laid(readings: Readings, laid: Overlay) -> Readings:
     """The readings in one frame for each group: that of their mean size, and of their usual turn."""
     starts, sizes, place = runs(readings.group)
-    scale, skew = (np.add.reduceat(each, starts) / sizes for each in (laid.pose.scale, laid.pose.skew))
+    scale, skew = np.add.reduceat(laid.pose.scale, starts) / sizes, np.add.reduceat(laid.pose.skew, starts) / sizes
     turn = laid.pose.turn[np.lexsort((laid.pose.turn, place))[starts + (sizes - 1) // 2]]
     mean = replace(laid.pose[starts], mirrored=np.zeros(len(starts), dtype=bool), turn=turn, scale=scale, skew=skew)
     marks: Waves = mean[place].undo(laid.marks)

@@ -1,7 +1,6 @@
 """Lay one set of marks on another: a sheet may lie turned or face down, and each sheet shrinks a little differently."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,7 +38,8 @@ class Pose(Rows):
         return np.where(self.mirrored[:, None], marks.conj(), marks)
 
 
-class _Pairs(NamedTuple):
+@dataclass(frozen=True)
+class _Pairs(Rows):
     """Marks and targets of about one length, which a turn might bring together. They are in order of row."""
 
     row: Ints
@@ -87,9 +87,9 @@ def _lay_face(pairs: _Pairs, shrinkage: Floats, square: Bools, *, mirrored: bool
     turn, scale, cost, strain, gain = np.zeros((5, count))
     skew = np.zeros(count, dtype=complex)
     if len(pairs.row):
-        pairs = pairs._replace(mark=pairs.mark.conj()) if mirrored else pairs
+        pairs = replace(pairs, mark=pairs.mark.conj()) if mirrored else pairs
         rows, proposed, voters = _vote(pairs, square)
-        fitted = _fit(_Pairs(*(each[voters] for each in pairs)), proposed, shrinkage[rows], square[rows])
+        fitted = _fit(pairs[voters], proposed, shrinkage[rows], square[rows])
         turn[rows], scale[rows], skew[rows], cost[rows], strain[rows], gain[rows] = fitted
     return Pose(np.full(count, mirrored), turn, scale, skew, cost, strain), gain
 

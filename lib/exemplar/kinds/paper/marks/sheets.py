@@ -71,7 +71,9 @@ def to_sheets(features: Sequence[Features]) -> Sheets:
         own, least = np.log(scan["strength"][kept]), np.log(scan["faintest"])
         level = own[:3].mean() if len(own) else least.min()
         strength[row, columns] = own - level
-        faintest[row] = np.interp(np.log(LEVELS), np.linspace(*np.log(band[row]), len(least)), least - level)
+        faintest[row] = np.interp(
+            np.log(LEVELS), np.log(np.geomspace(band[row, 0], band[row, 1], len(least))), least - level
+        )
         # Compression erases fine marks with the noise around them, so a low noise level there promises little.
         faintest[row] += 2.0 * (1.2 * np.fmax.reduce(np.abs(marks[row])) < LEVELS)
 
@@ -79,7 +81,13 @@ def to_sheets(features: Sequence[Features]) -> Sheets:
     face_down = np.round(np.nansum(marks.real * marks.imag**3, axis=1, keepdims=True), 1) < 0
     marks = _upper(np.where(face_down, marks.conj(), marks))
     order = np.argsort(marks, axis=1)
-    marks, variance, strength, ranks = (np.take_along_axis(a, order, 1) for a in (marks, variance, strength, ranks))
+    rows = np.arange(len(marks))[:, None]
+    marks, variance, strength, ranks = (
+        marks[rows, order],
+        variance[rows, order],
+        strength[rows, order],
+        ranks[rows, order],
+    )
 
     sensed = light == Light.SENSOR
     marks[sensed], variance[sensed] = _merge_neighbours(marks[sensed])

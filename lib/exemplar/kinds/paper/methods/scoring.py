@@ -96,7 +96,7 @@ def _with_details(catalogue: Catalogue, scores: MarkScores) -> MarkScores:
     alike = catalogue.families == catalogue.families[scores.fits.argmax()]
     slight = [catalogue.numbers[lot] for check in scores.checks if check.name == SLIGHT for lot in check.sources]
     alike[slight] = scores.fits[slight] > 0
-    family = np.flatnonzero(alike)
+    family = np.flatnonzero(alike).tolist()
     details = {
         "indistinguishable": sorted(catalogue.labels[lot] for lot in family) if len(family) > 1 else [],
         "unsampled_probability": round(float(1 / (1 + np.exp(np.minimum(scores.fits, 50)).sum())), 4),

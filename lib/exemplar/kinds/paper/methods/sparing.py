@@ -26,7 +26,7 @@ def sparing_checks(catalogue: Catalogue, sheet: Sheets, weighed: Weighed, *, fit
 
     def spare(name: str, lots: Bools, reason: str) -> Iterator[Check]:
         if len(spared := np.flatnonzero(lots & left)):
-            labels = sorted(catalogue.labels[lot] for lot in spared)
+            labels = sorted(catalogue.labels[lot] for lot in spared.tolist())
             yield Check(name, reason.format(listed(labels)), bars_exclusion=True, sources=tuple(labels))
 
     comparable = patterns.light == light
