@@ -1,3 +1,4 @@
+import json
 import shutil
 import zipfile
 from pathlib import Path
@@ -6,6 +7,8 @@ import pytest
 
 import exemplar
 from exemplar.errors import ExemplarError, InputError
+from exemplar.lab.library import reviewing
+from exemplar.records import Flag
 from exemplar.store import migrations
 
 HOMES = sorted(Path(__file__).with_name("homes").glob("format-*.zip"))
@@ -126,3 +129,28 @@ def test_a_home_of_each_released_format_opens_whole(kept, home, tmp_path):
     assert exemplar.reproduce(lab, "1", 1).finding.candidates[0].label == "B"
     assert exemplar.validations(lab, "simulated")[0].figure("accuracy") == 1
     assert exemplar.report(lab, "1", tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("kept", HOMES[1:], ids=lambda path: path.stem)
+def test_the_records_that_format_2_brought_are_kept(kept, home):
+    with zipfile.ZipFile(kept) as archive:
+        archive.extractall(home)
+    lab = exemplar.Lab(home)
+    assert (exemplar.profile(lab).name, len(exemplar.approvals(lab, "simulated"))) == ("Simulated laboratory", 1)
+    assert reviewing.open_flags(lab, "simulated", [Flag("A simulated doubt.", (2,))], 2) == []
+    assert exemplar.issued_pdf(lab, exemplar.case(lab, "2").current_report).startswith(b"%PDF")
+    assert [each.name for each in lab.collections(retired=True)] == ["received"]
+    assert exemplar.case(lab, "3").received_from == "Simulated laboratory"
+    assert exemplar.reproduce(lab, "3", 1).finding.candidates[0].label == "B"
+
+
+def test_migrating_keeps_saved_findings_word_for_word(home):
+    with zipfile.ZipFile(HOMES[0]) as archive:
+        archive.extractall(home)
+    lab = exemplar.Lab(home)
+    stored = json.loads(sql(lab, "SELECT data FROM case_events ORDER BY audit")[0][0])["findings"][0]["finding"]
+    assert sql(lab, "SELECT max(version) FROM migrations") == [(1,)]
+    found = exemplar.case(lab, "1").finding(1).finding
+    assert (found.verdict, found.reason, found.details) == (stored["verdict"], stored["reason"], stored["details"])
+    assert list(found.statements) == stored["statements"]
+    assert [path.name.split("-")[2:4] for path in home.glob("backups/*")] == [["format", "1"]]
