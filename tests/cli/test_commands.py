@@ -144,7 +144,11 @@ def test_readings_of_one_specimen_give_one_answer(command, toy, write, capsys):
     assert "error" not in first and first["measured_error"]["wrong_match"] == 0
     main(words)
     printed = capsys.readouterr().out
-    assert printed.startswith("Q: MATCH") and printed.count("MATCH") == 1 and "4.coin" in printed
+    assert (
+        printed.startswith(f"Q: {first['combined']['headline']}")
+        and printed.count("Verdict") == 1
+        and "4.coin" in printed
+    )
 
 
 def test_a_case_is_opened_reviewed_issued_and_recalled_by_commands(command, toy, lab, tmp_path):

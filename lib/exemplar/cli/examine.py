@@ -146,7 +146,7 @@ def compare(
     if as_json:
         json_lines(rows)
     else:
-        say("\n".join([*filter(None, [finding.headline, finding.reason, *finding.statements]), ""]))
+        show_finding(finding)
         table(finding.details["pages"])
     _file(lab, result, **filing)
     return _status(result)

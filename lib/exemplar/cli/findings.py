@@ -28,8 +28,8 @@ def show_finding(finding: Finding, readings: Sequence[Finding] = ()) -> None:
     """One answer for an object, and beneath it each of its readings."""
     from exemplar.lab import wording
 
-    say(f"{finding.item}: {finding.verdict.upper()}")
-    say("\n".join(filter(None, [wording.sentence(wording.headline(finding)), finding.reason, *finding.statements])))
+    say(f"{finding.item}: {wording.sentence(wording.headline(finding))}")
+    say("\n".join(filter(None, [wording.reason_text(finding), *finding.statements, wording.shortlist_text(finding)])))
     table(wording.candidate_rows(finding))
     if len(readings) > 1:
         say()

@@ -61,7 +61,9 @@ def add(
     if as_json:
         json_lines([asdict(done)])
     else:
-        say("\n".join([f"{done.collection}: added {done.added:,}, duplicates {done.duplicates:,}.", *done.notes]))
+        counts = [f"added {done.added:,}"] if done.added or not done.described else []
+        counts += [f"sources with new details {done.described:,}"] if done.described else []
+        say("\n".join([f"{done.collection}: {', '.join(counts)}, duplicates {done.duplicates:,}.", *done.notes]))
 
 
 @command("example", "paper")

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from exemplar.lab.cases.case import Case, SavedFinding
     from exemplar.lab.examine.reproducing import Reproduction
     from exemplar.lab.examine.validating import Validation
+    from exemplar.store.logs import Event
 
 CANDIDATES_SHOWN = 5
 PROBABILITY_NOTE = (
@@ -78,6 +79,16 @@ def headline(finding: Finding) -> str:
         return finding.headline
     others = [f"{name.replace('_', ' ')}: {text}" for name, text in finding.details.items() if isinstance(text, str)]
     return "; ".join([finding.verdict.capitalize(), *others])
+
+
+def reason_text(finding: Finding) -> str:
+    """The verdict comes after the headline: a backdated page is a match too."""
+    return f"Verdict: {finding.verdict}. {finding.reason}" if finding.headline else finding.reason
+
+
+def shortlist_text(finding: Finding) -> str:
+    """Where it is longer than the table of candidates."""
+    return f"Not excluded: {listed(finding.shortlist)}." if len(finding.shortlist) > CANDIDATES_SHOWN else ""
 
 
 def probability_text(finding: Finding, candidate: Candidate) -> str:
@@ -247,7 +258,7 @@ def reproduction_statements(again: Reproduction, *, today: bool) -> list[str]:
 
 
 def answer_text(finding: Finding) -> str:
-    return f"{sentence(headline(finding))} {finding.reason}"
+    return f"{sentence(headline(finding))} {reason_text(finding)}"
 
 
 def recheck_statement(saved: SavedFinding) -> str:
@@ -261,14 +272,14 @@ def recheck_statement(saved: SavedFinding) -> str:
 
 def case_record(case: Case) -> list[dict[str, str]]:
     return [
-        {"Time": moment(each.time), "By": each.actor, "Action": each.action, "What": _summary(each.data["summary"])}
+        {"Time": moment(each.time), "By": each.actor, "Action": each.action, "What": event_summary(each)}
         for each in case.record
     ]
 
 
-def _summary(text: str) -> str:
+def event_summary(event: Event) -> str:
     """Exemplar 0.2 recorded a withdrawal in Python's words."""
-    text = text.replace("withdrawn from 'False' to 'True'", "withdrawn")
+    text = str(event.data["summary"]).replace("withdrawn from 'False' to 'True'", "withdrawn")
     return text.replace("withdrawn from 'True' to 'False'", "no longer withdrawn")
 
 

@@ -107,3 +107,18 @@ def test_a_finding_of_the_old_rule_is_outdated_and_shows_both_answers(released, 
     )
     text = " ".join(pages(released, "1"))
     assert all(each in text for each in (saved.reason, *saved.statements, "Match with a wrong source"))
+
+
+def test_a_corrected_date_flags_only_the_cases_whose_dating_changes(lab):
+    example, lots = exemplar.add_example(lab, "paper"), "simulated-paper"
+    sheet = next(iter(example.questioned.values()))
+    (finding,) = exemplar.identify(lab, lots, sheet)
+    (window,) = finding.details["window"]
+    dates = sorted((source.columns["date"], source.label) for source, _ in exemplar.sources(lab, lots).rows)
+    early = exemplar.identify(lab, lots, sheet, settings={"claimed_date": dates[0][0]})
+    assert early[0].details["dating"] == "predates"
+    exemplar.save_to_case(lab, "1", early)
+    exemplar.edit_source(lab, lots, dates[-1][1], {"date": "2026-01-01"})
+    assert [each.differences for each in exemplar.recall(lab)] == [()]
+    exemplar.edit_source(lab, lots, window["lots"][0], {"date": "2001-01-01"})
+    assert "dating was 'predates' and is now 'possible'" in exemplar.recall(lab)[0].differences[0]

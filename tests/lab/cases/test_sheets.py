@@ -25,7 +25,7 @@ def test_details_and_probabilities_are_written_as_people_read_them():
 def test_a_comparison_has_a_row_for_each_page():
     pages = [{"item": f"a.pdf, page {n}", "page": n, "group": n} for n in (1, 2)]
     rows = finding_rows([Finding("a.pdf", "no match", "", details={"pages": pages})])
-    assert [{name: row[name] for name in pages[0]} for row in rows] == pages
+    assert [list(row.values())[:5] for row in rows] == [["a.pdf", *each.values(), "no match"] for each in pages]
 
 
 def test_a_cases_rows_name_it_and_its_findings(filed):

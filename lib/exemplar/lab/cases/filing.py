@@ -40,11 +40,8 @@ def save_to_case(
     check_open(find_case(lab, number), number, amendment)
     places = range(len(result.findings))
     chosen = set(places) if indices is None else {places[index] for index in indices}
-    entries = [
-        {**keep_object(lab, result, each, drawn, view), "description": description, "notes": notes}
-        for each in result.objects
-        if (drawn := [index for index in each.readings if index in chosen])
-    ]
+    drawn = [(each, [index for index in each.readings if index in chosen]) for each in result.objects]
+    entries = keep_objects(lab, result, [pair for pair in drawn if pair[1]], view, description, notes)
     if not entries:
         raise InputError("there is no finding to save")
     summary = f"{len(entries)} findings" if len(entries) > 1 else entries[0]["finding"]["item"]
@@ -53,24 +50,33 @@ def save_to_case(
     return case(lab, number)
 
 
-def keep_object(lab: Lab, result: Result, examined: Examined, drawn: Sequence[int], view: Settings | None) -> Entry:
-    """Store an object's files, and the charts of the readings `drawn`."""
-    finding, several = examined.finding, len(examined.readings) > 1
-    readings = [result.findings[index] for index in examined.readings] if several else []
-    exhibits: list[Frozen] = []
-    for index in drawn[:READINGS_DRAWN]:
-        of = f" ({result.findings[index].item})" if several else ""
-        exhibits += [freeze(replace(each, title=each.title + of)) for each in result.exhibits(index, view)]
-    if shown := {name: value for name, value in result.settings(view).items() if isinstance(value, File)}:
-        settings = {**finding.provenance["settings"], **cite_settings(shown)}  # a log that was only drawn is cited too
-        finding = replace(finding, provenance={**finding.provenance, "settings": settings})
-    entry: Entry = {"finding": finding_to_data(finding)}
-    if readings:
-        entry["readings"] = [finding_to_data(_bare(each)) for each in readings]
-    known = result.files(view)
-    for sha256 in set(cited_hashes(entry)):
+def keep_objects(
+    lab: Lab,
+    result: Result,
+    objects: Iterable[tuple[Examined, Sequence[int]]],
+    view: Settings | None,
+    description: str,
+    notes: str,
+) -> list[Entry]:
+    """Store the files of these objects, and for each the charts of the readings given with it."""
+    entries, findings, known = [], result.findings, result.files(view)
+    shown = cite_settings({name: value for name, value in result.settings(view).items() if isinstance(value, File)})
+    for examined, drawn in objects:
+        finding, several = examined.finding, len(examined.readings) > 1
+        exhibits: list[Frozen] = []
+        for index in drawn[:READINGS_DRAWN]:
+            of = f" ({findings[index].item})" if several else ""
+            exhibits += [freeze(replace(each, title=each.title + of)) for each in result.exhibits(index, view)]
+        if shown:  # a log that was only drawn is cited too
+            made = finding.provenance
+            finding = replace(finding, provenance={**made, "settings": {**made["settings"], **shown}})
+        entry: Entry = {"finding": finding_to_data(finding), "description": description, "notes": notes}
+        if several:
+            entry["readings"] = [finding_to_data(_bare(findings[index])) for index in examined.readings]
+        entries.append(entry | {"exhibits": keep_exhibits(lab, exhibits)})
+    for sha256 in set(cited_hashes([entry["finding"] for entry in entries])):
         lab.originals.keep(known[sha256])
-    return entry | {"exhibits": keep_exhibits(lab, exhibits)}
+    return entries
 
 
 def search_words(entries: Iterable[Entry]) -> list[str]:

@@ -10,7 +10,7 @@ from exemplar.lab import wording
 from exemplar.lab.cases.case import FLAG, RECHECK, Case, SavedFinding
 from exemplar.lab.cases.cases import append, check_open, check_seen, editing, load_cases
 from exemplar.lab.cases.cases import case as load_case
-from exemplar.lab.cases.filing import keep_object, search_words
+from exemplar.lab.cases.filing import keep_objects, search_words
 from exemplar.lab.cases.software import CHANGES, software_of, software_then
 from exemplar.lab.home import Lab
 from exemplar.lab.library.tables import current_table
@@ -96,12 +96,11 @@ def renew_finding(
     check_open(now, number, amendment)
     saved = now.finding(finding)
     result, examined = examine_again(lab, saved.finding, today=True, download=download, progress=progress)
-    entry = keep_object(lab, result, examined, examined.readings, None)
-    entry |= {"description": saved.description, "notes": saved.notes}
-    data = {"findings": [entry], "change": {"number": finding, "withdrawn": True}}
+    entries = keep_objects(lab, result, [(examined, examined.readings)], None, saved.description, saved.notes)
+    data = {"findings": entries, "change": {"number": finding, "withdrawn": True}}
     with editing(lab, number, now.version):
         summary = f"finding {finding} was withdrawn, and {saved.finding.item} examined again"
-        append(lab, number, "renew finding", summary, data, search_words([entry]), amendment=amendment)
+        append(lab, number, "renew finding", summary, data, search_words(entries), amendment=amendment)
     return load_case(lab, number)
 
 

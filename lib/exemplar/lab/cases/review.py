@@ -15,7 +15,8 @@ def sign_off(lab: Lab, number: str, *, comment: str = "", reviewer: str = "", se
             raise InputError(f"case {now.number} is already signed off")
         check_unflagged(now)
         summary = f"version {now.version} reviewed by {who}" + (f": {comment}" if comment else "")
-        append(lab, number, SIGN_OFF, summary, {"reviewer": who, "version": now.version}, [who, comment])
+        data = {"reviewer": who, "named": reviewer.strip(), "version": now.version}
+        append(lab, number, SIGN_OFF, summary, data, [who, comment])
     return case(lab, number)
 
 

@@ -77,12 +77,13 @@ def _rows(finding: Finding) -> list[dict[str, Any]]:
     for place, each in enumerate(finding.candidates[:3], 1):
         row |= {f"candidate_{place}": each.label, f"probability_{place}": wording.probability_text(finding, each)}
     details = dict(finding.details)
-    compared = details.pop("pages", [{}])
-    row |= _cells(compared[0])  # so that these columns come early
+    compared = details.pop("pages", ())
     row |= _cells({"shortlist": finding.shortlist} | details)
     row |= {"reason": finding.reason, "statements": " ".join(finding.statements)}
     row |= {name: finding.provenance.get(name) for name in ("collection", "revision", "method")}
-    return [row | _cells(each) for each in compared]
+    # The verdict is on the whole comparison, so `item` stays its name.
+    own = [{"compared" if name == "item" else name: cell for name, cell in _cells(each).items()} for each in compared]
+    return [{"item": finding.item, **each, **row} for each in own] or [row]
 
 
 def _cells(details: Mapping[str, Any]) -> dict[str, Any]:

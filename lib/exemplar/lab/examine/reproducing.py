@@ -63,7 +63,7 @@ def reproduce(
     software += tuple(f"the setting {name} no longer exists" for name in sorted(gone))
     differences = answer_changes(saved, again)
     if _rule(saved) == _rule(again):  # the numbers of two rules are not comparable
-        differences += _number_changes(saved, again)
+        differences = tuple(dict.fromkeys(differences + _number_changes(saved, again)))
     return Reproduction(again, differences, software, saved)
 
 
@@ -125,18 +125,17 @@ def answer_changes(saved: Finding, again: Finding) -> tuple[str, ...]:
             found.append(f"The finding's {name.replace('_', ' ')} was '{value}' and is now '{new or 'not given'}'.")
     if wording.groups_text(saved) != wording.groups_text(again):
         found.append(f"The groups were {wording.groups_text(saved)} and are now {wording.groups_text(again)}.")
-    if found:
-        return tuple(found)
-    if not saved.headline:
-        return _old_detail_changes(saved, again)
-    same = saved.headline == again.headline
-    return () if same else (f"The answer was '{saved.headline}' and is now '{again.headline}'.",)
+    if not found and saved.headline and saved.headline != again.headline:
+        found.append(f"The answer was '{saved.headline}' and is now '{again.headline}'.")
+    return tuple(found) or _stated_changes(saved, again)
 
 
-def _old_detail_changes(saved: Finding, again: Finding) -> tuple[str, ...]:
-    """Exemplar 0.2 saved no headline. Its conclusions are the words in its details, such as dates and names."""
+def _stated_changes(saved: Finding, again: Finding) -> tuple[str, ...]:
+    """Dates and names in the details are conclusions too, where the statements change with them."""
+    if saved.statements == again.statements:
+        return ()
     then, now = (finding_to_data(each)["details"] for each in (saved, again))
-    if "combined" in then and again.combined:
+    if "combined" in then and again.combined:  # as Exemplar 0.2 saved it
         then["combined"], now["combined"] = then["combined"]["verdict"], again.combined.verdict
     changed = [name for name in then if name in now and not _alike(then[name], now[name], numbers=False)]
     return tuple(f"The finding's {name.replace('_', ' ')} differs." for name in changed)

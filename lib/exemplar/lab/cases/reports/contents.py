@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from exemplar.kinds import load_kind
 from exemplar.lab import wording
-from exemplar.lab.cases.case import ISSUE, RECHECK, Case, IssuedReport, SavedFinding
+from exemplar.lab.cases.case import ISSUE, Case, IssuedReport, SavedFinding
 from exemplar.lab.cases.recall import outdated
+from exemplar.lab.cases.reports.appendix import appendix
 from exemplar.lab.cases.reports.blocks import (
     PAGE_BREAK,
     Block,
@@ -21,6 +22,8 @@ from exemplar.lab.cases.reports.grounds import grouped, is_measured, measured_er
 from exemplar.lab.exhibits import freeze, kept_exhibits
 from exemplar.lab.home import Lab
 from exemplar.records import MeasuredError, Progress
+from exemplar.store.collections import to_json
+from exemplar.store.logs import Event
 
 EXHIBITS_PRINTED = 2  # of each finding, unless all are asked for
 ANSWERS_BEFORE_OPINION = 8  # more would push the opinion off page 1
@@ -35,7 +38,8 @@ def case_blocks(
     lab: Lab, case: Case, issue: IssuedReport | None, reason: str, *, all_exhibits: bool, progress: Progress
 ) -> list[Block]:
     """A draft, or the report about to be issued. `reason` is why it replaces an earlier one."""
-    errors = {saved.number: measured_error(lab, saved.finding) for saved in case.standing}
+    with lab.database.connect():  # one visit, not one for each finding
+        errors = {saved.number: measured_error(lab, saved.finding) for saved in case.standing}
     answers = _answers(case, errors)
     opinion = [heading("The examiner's opinion"), *paragraphs(*(case.opinion or "None is written yet.").split("\n\n"))]
     blocks = [_particulars(case, issue), *_notices(lab, case, issue, reason)]
@@ -46,7 +50,7 @@ def case_blocks(
     if case.standing:
         blocks += [PAGE_BREAK, heading("Findings"), *_findings(lab, case, all_exhibits, progress)]
         blocks += [heading("Methods, their measured error and their limits"), *method_blocks(lab, case, errors)]
-    return blocks + _appendix(case)
+    return blocks + appendix(case)
 
 
 def _particulars(case: Case, issue: IssuedReport | None) -> Block:
@@ -60,10 +64,15 @@ def _particulars(case: Case, issue: IssuedReport | None) -> Block:
         ("Examined by", case.examiner or ", ".join(hands)),
         ("Dates of work", " to ".join(dict.fromkeys(map(wording.day, days[:1] + days[-1:]))) or UNSTATED),
         ("Date of issue", wording.day(issue.time) if issue else "Not issued"),
-        ("Authorised by", f"{signed.data['reviewer']}, on {wording.day(signed.time)}" if signed else "Nobody yet"),
+        ("Authorised by", _authoriser(signed) if signed else "Nobody yet"),
         ("Case version", str(signed.data.get("version", case.version) if signed else case.version)),
     ]
     return facts(pairs, across=2)
+
+
+def _authoriser(signed: Event) -> str:
+    who = f"{named} (named without a sign-in)" if (named := signed.data.get("named")) else signed.data["reviewer"]
+    return f"{who}, on {wording.day(signed.time)}"
 
 
 def _notices(lab: Lab, case: Case, issue: IssuedReport | None, reason: str) -> list[Block]:
@@ -128,20 +137,25 @@ def _items(case: Case) -> list[Block]:
 
 def _findings(lab: Lab, case: Case, all_exhibits: bool, progress: Progress) -> list[Block]:
     blocks: list[Block] = []
+    drawn: dict[int, int] = {}  # the finding under which each exhibit is printed
     for done, saved in enumerate(case.standing):
         progress(done / len(case.standing), f"Finding {saved.number}")
-        finding, exhibits = saved.finding, kept_exhibits(lab, saved.exhibits)
-        title = f"{finding.verdict.capitalize()}. {finding.headline}" if finding.headline else wording.headline(finding)
+        finding, exhibits, repeats = saved.finding, [], []
+        for each in kept_exhibits(lab, saved.exhibits)[: None if all_exhibits else EXHIBITS_PRINTED]:
+            if (first := drawn.setdefault(hash(to_json(each)), saved.number)) == saved.number:
+                exhibits.append(each)
+            else:
+                repeats.append(f"{each['title']}: as for finding {first}.")
         blocks += [
             heading(f"Finding {saved.number}: {finding.item}", 2),
             *paragraphs(saved.description and f"Item: {saved.description}"),
-            notice(title, finding.reason, alarm=finding.tone == "alarm"),
-            *paragraphs(wording.recheck_statement(saved)),
-            *paragraphs(*finding.statements),
+            notice(wording.headline(finding), wording.reason_text(finding), alarm=finding.tone == "alarm"),
+            *paragraphs(wording.recheck_statement(saved), *finding.statements, wording.shortlist_text(finding)),
             *table(wording.candidate_rows(finding)),
             *table(wording.reading_rows(saved.readings)),
             *paragraphs(saved.notes and f"Examiner's notes: {saved.notes}"),
-            *exhibit_blocks(exhibits if all_exhibits else exhibits[:EXHIBITS_PRINTED]),
+            *exhibit_blocks(exhibits),
+            *paragraphs(*repeats, small=True),
         ]
     for alike in grouped(case.standing, lambda saved: saved.finding.provenance["kind"]):
         together = load_kind(alike[0].finding.provenance["kind"]).case_exhibits([saved.finding for saved in alike])
@@ -159,19 +173,3 @@ def _terms(findings: Sequence[SavedFinding], blocks: Sequence[Block]) -> list[Bl
     }
     used = [f"{name[:1].upper()}{name[1:]}: {meaning}" for name, meaning in terms.items() if name.casefold() in text]
     return [heading("Terms", 2), bullets(used)] if used else []
-
-
-def _appendix(case: Case) -> list[Block]:
-    blocks = [heading("Appendix")]
-    if files := wording.cited_files(saved.finding for saved in case.standing):
-        blocks += [
-            heading("Files examined", 2),
-            *table([{"File": n, "SHA-256": h} for n, h in files.items()], wide="File"),
-        ]
-    for alike in grouped(case.standing, lambda saved: tuple(wording.setup_rows(saved.finding))):
-        stated = grouped(alike, lambda saved: wording.stated_text(saved.finding))
-        pairs = [(f"Stated for {numbers(each)}", wording.stated_text(each[0].finding)) for each in stated]
-        blocks += [heading(f"What produced {numbers(alike)}", 2), facts(wording.setup_rows(alike[0].finding) + pairs)]
-    rows = zip(case.record, wording.case_record(case), strict=True)
-    record = table([row for event, row in rows if event.action != RECHECK], wide="What")
-    return [*blocks, heading("Record of the case", 2), *({**each, "history": True} for each in record)]

@@ -87,7 +87,8 @@ def describe_method(kind: Kind, name: str) -> list[str]:
 
 def error_blocks(error: MeasuredError) -> list[Block]:
     return [
-        *paragraphs(f"Measured error. {error.basis}"),
+        heading("Measured error", 3),
+        *paragraphs(error.basis),
         *table(wording.figure_rows(error)),
         *paragraphs(wording.figure_notes(error), small=True),
     ]
@@ -104,7 +105,8 @@ def _references(lab: Lab, case: Case, findings: Sequence[SavedFinding]) -> list[
         wording.sentence(then.note),
     ]
     if "method" in made and not case.received_from:
-        approved = {saved.number: approval_of(lab, saved.finding.provenance, saved.time) for saved in findings}
+        with lab.database.connect():
+            approved = {saved.number: approval_of(lab, saved.finding.provenance, saved.time) for saved in findings}
         for alike in grouped(findings, lambda saved: (event := approved[saved.number]) and event.number):
             if event := approved[alike[0].number]:
                 by = f"approved by {event.actor} on {wording.day(event.time)}"

@@ -55,7 +55,9 @@
 
 #let picture(each) = figure(kind: image, caption: [#strong(each.title). #each.caption], layout(room => {
   let size = measure(image(each.path))
-  let scale = calc.min(0.8, room.width / size.width, 80mm / size.height)
+  // A tall chart may take more of the page than a photograph, so that its lettering stays legible.
+  let wanted = calc.max(80mm / size.height, if each.path.ends-with(".svg") { 0.68 } else { 0 })
+  let scale = calc.min(0.8, wanted, room.width / size.width, 205mm / size.height)
   block(width: size.width * scale, {
     image(each.path, width: 100%)
     if each.panels != () {
@@ -72,7 +74,7 @@
     pagebreak(weak: true)
   } else if each.form == "paragraph" {
     let next = report.blocks.at(place + 1, default: (form: none))
-    block(sticky: next.form == "table", par(if each.small { text(8.5pt, each.text) } else { each.text }))
+    block(sticky: next.form in ("table", "notice") and each.text.len() < 600, par(if each.small { text(8.5pt, each.text) } else { each.text }))
   } else if each.form == "bullets" {
     list(..each.texts)
   } else if each.form == "notice" {
