@@ -21,6 +21,8 @@ def test_each_command_is_in_the_manual_and_its_example_parses(name):
 def test_help_shows_the_flags_of_a_kind_and_its_method(capsys):
     assert main(["identify", "--help"]) == 0
     assert "--claimed-date DATE" in capsys.readouterr().out
+    assert main(["validate", "--help"]) == 0
+    assert "--decisive-ratio" in capsys.readouterr().out
     assert main(["identify", "--method", "forest", "lee2025", "-h"]) == 0
     shown = capsys.readouterr().out
     assert "--claimed-date" in shown and "--ranks 5|10" in shown and "kind spectrum" not in shown
@@ -107,7 +109,7 @@ def test_a_bad_item_has_its_line_and_the_batch_goes_on(command, lots, sheet, wri
         ("add lee2025 x.csv", "x.csv: there is no such file"),
         ("identify lee2025 x.csv --method magic", "no method 'magic'"),
         ("identify lee2025 x.csv --claimed-date 03/04/2021", "a date such as"),
-        ("validate lee2025", "at least two measurements"),
+        ("validate lee2025 --claimed-date 2021-01-01", "no flag --claimed-date"),
     ],
 )
 def test_bad_input_exits_2_with_its_cause(command, words, cause):

@@ -157,6 +157,8 @@ def figure_rows(measured: MeasuredError | Validation) -> list[dict[str, str]]:
 
 
 def split_statement(validation: Validation) -> str:
+    if validation.figure("accuracy") is None:
+        return "Whole sources were left out in turn. There are too few references to test one whose source remains."
     split, _, more = validation.split.partition(", ")
     held = SPLITS.get(split, f"Split: {split}.") + (f" The test used {more}." if more else "")
     return f"{validation.tested:,} references were tested, each by a model fitted without it. {held}"

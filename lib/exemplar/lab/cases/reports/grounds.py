@@ -45,7 +45,8 @@ def measured_error(lab: Lab, finding: Finding) -> MeasuredError | None:
 
 
 def is_measured(error: MeasuredError | None) -> bool:
-    return error is not None and any(figure.value is not None for figure in error.figures)
+    """Where each source has one reference, only whole sources can be left out, and that is half the story."""
+    return error is not None and any(each.name == "accuracy" and each.value is not None for each in error.figures)
 
 
 def method_blocks(lab: Lab, case: Case, errors: dict[int, MeasuredError | None]) -> list[Block]:
@@ -117,7 +118,7 @@ def _references(lab: Lab, case: Case, findings: Sequence[SavedFinding]) -> list[
 
 
 def _error(error: MeasuredError | None, *, compared: bool) -> list[Block]:
-    if error and is_measured(error):
+    if error and any(figure.value is not None for figure in error.figures):
         return error_blocks(error)
     if compared:
         return paragraphs("No error rate was measured for this comparison.")
