@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -153,4 +153,25 @@ class Distinct:
         sound = Counter(label for rows in filed.values() if len(rows) == 1 for label in rows)
         kept = [row for rows in filed.values() for label, row in rows.items() if len(rows) == 1 or not sound[label]]
         confused = [tuple(rows) for rows in filed.values() if not all(sound[label] for label in rows) and len(rows) > 1]
-        return cls(Training.of([ordered[row] for row in sorted(kept)]), ordered, fingerprints, copies, confused)
+        named = _with_specimens(ordered, copies)
+        return cls(Training.of([named[row] for row in sorted(kept)]), ordered, fingerprints, copies, confused)
+
+
+def _with_specimens(readings: Sequence[Measurement], copies: Indices) -> Sequence[Measurement]:
+    """A copy is of its original's specimen, whatever name it was added under."""
+    if copies.max() + 1 == len(readings):
+        return readings
+    first = dict[tuple[str, object], int]()
+    links = [
+        (row, first.setdefault((each.label, key), row))
+        for row, (each, copy) in enumerate(zip(readings, copies.tolist(), strict=True))
+        for key in (copy, each.specimen or copy)
+    ]
+    specimens = components(len(readings), links).tolist()
+    names = {number: each.specimen for number, each in zip(specimens, readings, strict=True) if each.specimen}
+    return [
+        each
+        if (name := names.get(number, "")) == each.specimen
+        else replace(each, columns={**each.columns, "specimen": name})
+        for number, each in zip(specimens, readings, strict=True)
+    ]
