@@ -24,7 +24,6 @@ PROBABILITY_NOTE = (
 CHIEF_FIGURES = ("accuracy", "wrong_match", "unknown_match", "wrongly_excluded")
 FIGURE_NOTES = {
     "f1": "F1 is 1 where every source's items are given its name and no other items are.",
-    "unknown_match": "Leaving the true source out shows what happens to an item whose source the collection lacks.",
     "eer": "The equal error rate is the share of errors when the threshold makes both sorts of error equally common.",
     "cllr": "Cllr is a penalty for likelihood ratios that are weak or that point the wrong way.",
 }
@@ -167,6 +166,8 @@ def split_statement(validation: Validation) -> str:
 def figure_notes(measured: MeasuredError | Validation) -> str:
     """What its figures mean, for a reader who is no statistician."""
     notes = [FIGURE_NOTES[each.name] for each in measured.figures if each.name in FIGURE_NOTES]
+    if any("left out" in each.label for each in measured.figures):
+        notes.append("Leaving the true source out shows what happens to an item whose source the collection lacks.")
     shares = "Unless a unit is given, a rate is a share from 0 to 1."
     return " ".join([shares, "An interval shows how far a figure may be off by chance.", *notes])
 
@@ -185,14 +186,15 @@ def error_statement(error: MeasuredError | Validation) -> str:
 def question(finding: Finding) -> str:
     made = finding.provenance
     stated = {**made.get("settings", {}), **made["measurements"][made.get("position", 0)]["columns"]}
-    if own := load_kind(made["kind"]).question(made["task"], stated):
+    kind, task = load_kind(made["kind"]), made["task"]
+    if own := kind.question(task, stated):
         return own
-    if made["task"] == "compare":
-        return "Do these items all come from one source?"
-    if made["task"] == "verify":
+    if task == "compare":
+        return kind.prompts.get(task, "Do these items all come from one source?")
+    if task == "verify":
         claimed = stated.get("label", "the claimed source")
         return f"Did this item come from {claimed}, as the references in the collection {made['collection']} did?"
-    return f"Which source in the collection {made['collection']}, if any, did this item come from?"
+    return f"Which {kind.source_word} in the collection {made['collection']}, if any, did this item come from?"
 
 
 def settings_text(settings: Mapping[str, Any]) -> str:

@@ -20,7 +20,7 @@ def test_a_draft_needs_no_details_and_prints_users_text_as_it_is(filed, kim, pag
     exemplar.describe_case(kim, "7/27", opinion=odd)
     printed, finding = pages(kim), filed.finding(1).finding
     assert all("Draft, case 7/27" in page for page in printed)
-    assert all(each in printed[0] for each in (odd, "Which source in the collection", finding.headline))
+    assert all(each in printed[0] for each in (odd, "Which mint in the collection", finding.headline))
     sha256 = finding.provenance["measurements"][0]["files"]["file"]["sha256"]
     assert all(each in " ".join(printed[1:]) for each in ("A worn penny", sha256, finding.error.basis))
 

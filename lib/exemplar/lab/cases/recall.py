@@ -10,6 +10,7 @@ from exemplar.lab import wording
 from exemplar.lab.cases.case import FLAG, RECHECK, Case, SavedFinding
 from exemplar.lab.cases.cases import append, check_open, check_seen, editing, load_cases
 from exemplar.lab.cases.cases import case as load_case
+from exemplar.lab.cases.differences import answer_changes
 from exemplar.lab.cases.filing import keep_objects, search_words
 from exemplar.lab.cases.software import CHANGES, software_of, software_then
 from exemplar.lab.home import Lab
@@ -165,7 +166,7 @@ def _changes(lab: Lab, collection: str, since: int) -> str:
 
 
 def _today(lab: Lab, saved: SavedFinding, download: bool) -> tuple[str, tuple[str, ...]]:
-    from exemplar.lab.examine.reproducing import answer_changes, finding_again
+    from exemplar.lab.examine.reproducing import finding_again
 
     try:
         again = finding_again(lab, saved.finding, today=True, download=download, progress=quiet)

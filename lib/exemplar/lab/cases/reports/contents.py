@@ -117,6 +117,8 @@ def _answer(saved: SavedFinding, error: MeasuredError | None) -> str:
     said = [wording.sentence(wording.headline(finding))]
     if not finding.headline:  # saved by Exemplar 0.2, whose chief conclusion came first
         said.append(finding.reason if finding.provenance["task"] == "compare" else "".join(finding.statements[:1]))
+    elif finding.verdict == "inconclusive":
+        said.append("The verdict is inconclusive.")
     if "method" in finding.provenance and not is_measured(error):
         said.append("How often such an answer is wrong is not known.")
     return " ".join(filter(None, [*said, wording.recheck_statement(saved)]))

@@ -15,7 +15,7 @@ from exemplar.lab.home import Lab
 from exemplar.records import Finding, MeasuredError
 
 GENERAL_LIMITS = (
-    "A finding holds the item against the collection's references, and says nothing of sources that are not in it.",
+    "A finding can name only a source that is in the collection.",
     "An error measured on the collection's own references may be higher for an item made or measured in another way.",
 )
 T = TypeVar("T")
@@ -46,7 +46,8 @@ def measured_error(lab: Lab, finding: Finding) -> MeasuredError | None:
 
 def is_measured(error: MeasuredError | None) -> bool:
     """Where each source has one reference, only whole sources can be left out, and that is half the story."""
-    return error is not None and any(each.name == "accuracy" and each.value is not None for each in error.figures)
+    measured = {each.name for each in error.figures if each.value is not None} if error else set()
+    return bool(measured & {"accuracy", "wrongly_excluded"})
 
 
 def method_blocks(lab: Lab, case: Case, errors: dict[int, MeasuredError | None]) -> list[Block]:
