@@ -103,10 +103,11 @@ class HeldReferences:
     """References in memory: a training fold, or a test's collection."""
 
     measurements: Sequence[Measurement]
+    known_sources: Mapping[str, Source] | None = None
 
     @cached_property
     def sources(self) -> Mapping[str, Source]:
-        return {each.label: Source(each.label, each.columns) for each in self.measurements}
+        return self.known_sources or {each.label: Source(each.label, each.columns) for each in self.measurements}
 
     def select(self, *, labels: Iterable[str] | None = None, ids: Iterable[int] | None = None) -> list[Measurement]:
         chosen = list(self.measurements)

@@ -77,6 +77,7 @@ class Subject:
     source_word: ClassVar[str] = "source"
     source_plural: ClassVar[str] = "sources"
     instruments_differ: ClassVar[bool] = True  # another instrument alone can make a true source fit poorly
+    finds_misfits: ClassVar[bool] = False  # its own review tests each reference against its source
     source_columns: ClassVar[tuple[Option, ...]] = ()  # columns that describe the source, such as date
 
     def blind(self, measurement: Measurement) -> Measurement:

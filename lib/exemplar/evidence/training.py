@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.records import Measurement, Source
+from exemplar.records import HeldReferences, Measurement, Source
 
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
@@ -109,6 +109,10 @@ class Training:
         return [Source(each.label, each.columns) for each in firsts]
 
     @cached_property
+    def references(self) -> HeldReferences:
+        return HeldReferences(self.measurements, {each.label: each for each in self.sources})
+
+    @cached_property
     def specimen_counts(self) -> Indices:
         """Of each source."""
         return np.bincount(self.y[np.unique(self.specimens, return_index=True)[1]], minlength=len(self.labels))
@@ -144,6 +148,8 @@ class Distinct:
         ordered = in_content_order(references)
         fingerprints = Fingerprints.of([fingerprint(each) for each in ordered])
         copies = copy_numbers(ordered, fingerprints)
+        if copies.max() + 1 == len(ordered):
+            return cls(Training.of(ordered), ordered, fingerprints, copies, ())
         rounding = np.zeros(len(ordered))
         rounding[fingerprints.rows] = fingerprints.tolerances
         filed: dict[int, dict[str, int]] = {}
@@ -159,8 +165,6 @@ class Distinct:
 
 def _with_specimens(readings: Sequence[Measurement], copies: Indices) -> Sequence[Measurement]:
     """A copy is of its original's specimen, whatever name it was added under."""
-    if copies.max() + 1 == len(readings):
-        return readings
     first = dict[tuple[str, object], int]()
     links = [
         (row, first.setdefault((each.label, key), row))

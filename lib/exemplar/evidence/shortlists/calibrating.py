@@ -17,7 +17,7 @@ from exemplar.evidence.shortlists.limits import Limits, calibrate, fit_temperatu
 from exemplar.evidence.shortlists.method import Identifier
 from exemplar.evidence.training import Distinct, Indices, Training, components, numbered
 from exemplar.options import Settings
-from exemplar.records import HeldReferences, Progress
+from exemplar.records import Progress
 
 ANY = ""  # the limits for an item whose instrument is not stated
 BLOCKS = 10  # of sources; each is judged by limits that were set without it
@@ -76,7 +76,7 @@ class Calibrator:
                 own = model if fitted_without else self.method.refit(model, kept, self.settings)
             except InputError:  # too little is left, so this round shows nothing
                 continue
-            fold = Fold(own, self.sources(own, kept), HeldReferences(kept.measurements))
+            fold = Fold(own, self.sources(own, kept), kept.references)
             scores = self.method.score(own, [self.subject.blind(each) for each in tested], self.settings)
             yield from (HeldOut(*each, fold) for each in zip(test.tolist(), tested, scores, strict=True))
 
@@ -88,7 +88,10 @@ class Calibrator:
         for name in {ANY, *self.instruments}:
             own = [each for each in held_out if name == ANY or name == self.instruments[each.row]]
             known = present(own, self.training)
-            temperature = like[name].temperature if like else fit_temperature(known.rivals)
+            if like:
+                temperature = like[name].temperature
+            else:  # odds that are known from elsewhere are softened only by errors
+                temperature = None if self.prior and (known.rivals[:, 0] <= 0).all() else fit_temperature(known.rivals)
             found[name] = calibrate(known, strangers, rates, temperature, self.prior)
         return found
 

@@ -30,7 +30,6 @@ from exemplar.records import (
     Figure,
     Finding,
     Flag,
-    HeldReferences,
     MeasuredError,
     Measurement,
     Progress,
@@ -161,6 +160,8 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
 
     def review(self, references: Sequence[Measurement], progress: Progress) -> list[Flag]:
         calibrator = self._calibrator(references)
+        if self.subject.finds_misfits:
+            return list(copy_flags(calibrator.distinct))
         model = self.method.fit(calibrator.training, self.settings, stage(progress, 0, 2))
         rounds = calibrator.specimen_rounds(self.method.folds)
         held_out = list(calibrator.hold_out(model, rounds, stage(progress, 1, 2)))
@@ -195,7 +196,7 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
                 )
             for each, answer, finding in zip(tested, answers, self.interpreted(answers, fold.references), strict=True):
                 trials.append(as_trial(each.reference, finding, fold.sources, answer.weighing))
-        references = HeldReferences(calibrator.training.measurements)
+        references = calibrator.training.references
         figures = (*self.figures(trials), *self.subject.figures(trials, references, self.settings)) if trials else ()
         return MeasuredError(figures, basis(trials, calibrator.training.split, self.subject))
 

@@ -5,6 +5,7 @@ import json
 import logging
 import zipfile
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from exemplar.evidence.engine import RULE, Fitted, engine_for
 from exemplar.kinds import load_kind
 from exemplar.lab.home import Lab
 from exemplar.lab.library.tables import current_table
+from exemplar.lab.measuring import in_bulk
 from exemplar.lab.references import StoredReferences
 from exemplar.learning import weights
 from exemplar.learning.storage import load_model, save_model
@@ -116,8 +118,11 @@ class Setup:
             pass
         self.progress(0, "Fitting")
         earlier = next(self.path.parent.glob(f"*-{self.key(self.fitted_settings)}.zip"), None)
-        reused = _loaded(earlier) if earlier and self.method.folds > 1 else None  # a slow method's model is large
-        model = self.fitting_engine.fit(self.references.select(), self.progress, earlier=reused)
+        quick = self.method.folds > 1  # a slow method's model is large, and it must collect its garbage meanwhile
+        reused = _loaded(earlier) if earlier and quick else None
+        references = self.references.select()
+        with in_bulk() if quick else nullcontext():
+            model = self.fitting_engine.fit(references, self.progress, earlier=reused)
         with replacing(self.path) as partial:
             save_model(model, partial)
             model = load_model(partial)  # the first answer must come from what later ones will load

@@ -11,7 +11,7 @@ from exemplar.evidence.checks import Check
 from exemplar.evidence.rounds import Round, folds
 from exemplar.evidence.shortlists.method import Identifier, Scores
 from exemplar.evidence.training import Indices, Training
-from exemplar.kinds.spectrum.axes import Bands, axis_in, by_axis, covering, covers, on_bands
+from exemplar.kinds.spectrum.axes import Bands, axis_in, by_axis, covering, covers, excluded_ranges, on_bands
 from exemplar.kinds.spectrum.instruments import Sampling, principal_bands
 from exemplar.kinds.spectrum.methods.outlines import Outlines
 from exemplar.kinds.spectrum.methods.treatment import Recipe, treat
@@ -19,7 +19,12 @@ from exemplar.options import Option, Settings
 from exemplar.readers.spectra.curves import Values
 from exemplar.records import Exhibit, Measurement, Progress, References, quiet
 
-EXCLUDE = Option("exclude", "Excluded bands", help="Ranges to leave out, in the collection's unit: 350-400, 1900-1950.")
+EXCLUDE = Option(
+    "exclude",
+    "Excluded bands",
+    help="Ranges to leave out, in the collection's unit: 350-400, 1900-1950.",
+    check=lambda text: excluded_ranges(text, "nm"),
+)
 MOST_INNER = 3000  # references in a method's own cross-validation
 OTHER_BANDS = Check(
     "another instrument",
