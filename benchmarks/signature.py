@@ -1,6 +1,7 @@
 """Errors and cost of the signature methods on task folders, and the derivation of the shipped calibration.
 
     python benchmarks/signature.py score TASK... [--method NAME...] [--references N...]
+    python benchmarks/signature.py speed TASK...
     python benchmarks/signature.py calibrate CEDAR_TRAIN HINDI_TRAIN DUTCH_TRAIN [--write]
 
 A task folder holds reference.csv, questioned.csv and truth.csv. Calibrate only on writers who are never scored.
@@ -9,6 +10,10 @@ A task folder holds reference.csv, questioned.csv and truth.csv. Calibrate only 
 import argparse
 import csv
 import json
+import os
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -96,6 +101,24 @@ def score(task: Path, methods: Sequence[str], counts: Sequence[int]) -> None:
             )
 
 
+def speed(task: Path, library: Path | None) -> None:
+    """CPU seconds of the commands, with their start."""
+    with tempfile.TemporaryDirectory() as home, (task / "questioned.csv").open(newline="") as stream:
+        environment = os.environ | {"EXEMPLAR_HOME": home} | ({"PYTHONPATH": str(library)} if library else {})
+
+        def seconds(*arguments: object) -> float:
+            before = os.times()
+            command = [sys.executable, "-m", "exemplar", *map(str, arguments), "--json"]
+            subprocess.run(command, env=environment, check=True, capture_output=True)
+            return os.times().children_user + os.times().children_system - before.children_user - before.children_system
+
+        rows = list(csv.DictReader(stream))
+        adding = seconds("add", "task", task / "reference.csv", "--kind", "signature")
+        every = seconds("verify", "task", task / "questioned.csv")
+        one = np.median([seconds("verify", "task", task / row["file"], "--label", row["label"]) for row in rows[:5]])
+    print(f"{task.name:22} CPU s: add {adding:.1f}, verify {len(rows)} {every:.1f}, a later one {one:.2f}")
+
+
 def derive(tasks: Sequence[Path], *, write: bool) -> None:
     signatures = [each for task in tasks for part in read_task(task) for each in part]
     writers = [KIND.enrol(label, own) for label, own in by_label(signatures).items()]
@@ -116,17 +139,21 @@ def derive(tasks: Sequence[Path], *, write: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("job", choices=("score", "calibrate"))
+    parser.add_argument("job", choices=("score", "speed", "calibrate"))
     parser.add_argument("tasks", type=Path, nargs="+")
     parser.add_argument("--method", nargs="+", default=["strokes"])
     parser.add_argument("--references", type=int, nargs="+", default=[8], help="how many of each writer's to use")
     parser.add_argument("--write", action="store_true", help="replace the shipped calibration")
+    parser.add_argument("--library", type=Path, help="the lib folder of another release to time")
     options = parser.parse_args()
     if options.job == "calibrate":
         derive(options.tasks, write=options.write)
-    else:
-        for task in options.tasks:
+        return
+    for task in options.tasks:
+        if options.job == "score":
             score(task, options.method, options.references)
+        else:
+            speed(task, options.library)
 
 
 if __name__ == "__main__":

@@ -51,15 +51,16 @@ def fit_ratios(true: Floats, false: Floats) -> RatioScale:
 
 
 def _upper_bound(true: Floats, false: Floats) -> float:
-    """The empirical bound: the highest odds at which acting on these ratios still beats ignoring them.
+    """The highest odds at which acting on these ratios still beats ignoring them, and that any of them reached.
 
-    Each class is given one wholly misleading ratio more, so n false claims never support more than n + 1.
+    This is the empirical bound of Vergeer et al. (2016), Science and Justice 56, 482-491. Each class is given one
+    wholly misleading ratio more, so n false claims never support more than n + 1.
     """
     odds = np.arange(0, np.log10(len(false) + 1) + 2 * BOUND_STEP, BOUND_STEP)
     missed = (np.searchsorted(np.sort(true), odds, "right") + 1) / (len(true) + 1)
     accepted = (len(false) - np.searchsorted(np.sort(false), odds, "right") + 1) / (len(false) + 1)
     first_loss = int(np.argmax(missed + 10**odds * accepted > 1))
-    return float(odds[max(first_loss - 1, 0)])
+    return float(np.clip(max(true.max(), false.max()), 0, odds[max(first_loss - 1, 0)]))
 
 
 def cllr(true: Floats, false: Floats) -> float:

@@ -18,8 +18,8 @@ TURNS = np.exp(1j * np.radians(np.arange(0, 360, 4))).astype(np.complex64)
 CUT_TURNS = TURNS[[-1, 0, 1]]
 MAP_SIDE, MAP_RADIUS = 192, 36  # pixels of the distance map, and of a signature's radius on it
 COARSE_POINTS, FITTED_POINTS, NEAR_POINTS = 40, 100, 700
-HOPELESS = (np.inf, 0.1, 0.07, 0.05, 0.04, 0.035, 0.03, 0.03, 0.03, 0.03, 0.03, 0.03)  # gaps that end a fit, by round
-TRIED = 2  # signatures fitted finely, of those that fit best coarsely
+HOPELESS = (0.12, 0.08, 0.06, 0.05, 0.04, 0.035, 0.03, 0.03, 0.03, 0.03, 0.03, 0.03)  # gaps that end a fit, by round
+TRIED, CLOSE = 2, 1.1  # the best coarse fit is refined, and the next if its gap is within this factor
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,8 @@ def best_overlay(questioned: Writing, others: Sequence[Writing], *, thorough: bo
     """The one that it covers best after shifting, turning and stretching. Only a `thorough` fit finishes a poor one."""
     own, paths = _path(questioned), [_path(each) for each in others]
     poses = [_pose(own, each) for each in paths]
-    best = np.argsort([gap for gap, _, _ in poses], kind="stable")[:TRIED].tolist()
+    gaps = np.array([gap for gap, _, _ in poses])
+    best = [index for index in np.argsort(gaps, kind="stable")[:TRIED].tolist() if gaps[index] <= CLOSE * gaps.min()]
     fits = (_fitted(own, paths[index], *poses[index][1:], index, thorough=thorough) for index in best)
     return min(fits, key=lambda overlay: overlay.gap)
 

@@ -19,7 +19,7 @@ NEAREST_SHARE = 0.4  # of the references; a writer may have more than one way of
 SPREAD_WEIGHT = 0.5  # a handful of references tells the writer's variation only roughly
 LEAST_SPREAD, LEAST_SHAPE_SPREAD = 0.4, 0.27  # of the steadiest writer; below these, the spread counts in full
 BLUNTNESS_WEIGHT = 0.33
-LEAST_TURN, TURNS_TRIED = 4, 3  # degrees, and steps towards the best fit
+LEAST_TURN, TURNS_TRIED = 5, 3  # degrees, and steps towards the best fit
 SKEWED_AXIS = 15  # degrees between the long axes, from which laying one along the other is tried
 TURN_GAIN = 0.95  # a turn must bring the cost down to this share: slope is a habit too
 
@@ -89,23 +89,24 @@ class Variation:
         starts = [
             start + quarter for start in {0, skew if abs(skew) > SKEWED_AXIS else 0} for quarter in range(0, 360, 90)
         ]
-        # One reference is enough to tell the quarters apart.
-        turn = min(starts, key=lambda start: self._fit(questioned, start, self._typical[:1])[0])
-        fits = {each: self._fit(questioned, each, self._typical) for each in {0, turn}}
+        # One reference and a third of the patches are enough to tell these apart.
+        columns = self._references[self._typical[0]].columns
+        turn = min(starts, key=lambda start: (self._turned(questioned, start, 3).rows @ columns).min(axis=1).mean())
+        fits = {each: self._fit(questioned, each) for each in {0, turn}}
         for _ in range(TURNS_TRIED):
             cost, further = fits[turn]
             if abs(further) < LEAST_TURN:
                 break
-            fits[turn + further] = self._fit(questioned, turn + further, self._typical)
+            fits[turn + further] = self._fit(questioned, turn + further)
             if fits[turn + further][0] >= cost:
                 break
             turn += further
         return (turn + 180) % 360 - 180 if fits[turn][0] < TURN_GAIN * fits[0][0] else 0
 
-    def _fit(self, questioned: Writing, turn: int, references: Indices) -> tuple[float, int]:
+    def _fit(self, questioned: Writing, turn: int) -> tuple[float, int]:
         """The cost at this turn, and the further turn that would lay its patches on their twins."""
         own, total, twist = self._turned(questioned, turn), 0.0, 0j
-        for reference in (self._references[each] for each in references):
+        for reference in (self._references[each] for each in self._typical):
             costs = own.rows @ reference.columns
             twins = costs.argmin(axis=1)
             least = costs[np.arange(len(twins)), twins]
@@ -119,16 +120,18 @@ class Variation:
         usual = [(self._totals[other] - self._among[other, one]) / rest if rest else None for other in others]
         return _distance([(self._among[one, other], self._among[other, one]) for other in others], usual)
 
-    def _turned(self, writing: Writing, turn: float) -> _Prepared:
+    def _turned(self, writing: Writing, turn: float, step: int = 1) -> _Prepared:
         quarters, rest = divmod(turn + 45, 90)
-        return self._prepared(patches(writing, rest - 45).quarter_turned(int(quarters)))
+        plain = patches(writing, rest - 45)
+        some = Patches(plain.places[::step], plain.vectors[::step], plain.origins[::step])
+        return self._prepared(some.quarter_turned(int(quarters)) if quarters % 4 else some)
 
     def _prepared(self, plain: Patches) -> _Prepared:
         vectors = unit((plain.vectors[:, : self._values] - self._mean) @ self._whitening)
-        both = np.hstack([vectors, np.sqrt(2 * DISPLACEMENT) * plain.places])
-        own, ones = 0.5 + DISPLACEMENT * (plain.places**2).sum(axis=1), np.ones(len(both))
-        rows, columns = np.column_stack([-both, own, ones]), np.vstack([both.T, ones, own])
-        return _Prepared(plain, rows.astype(np.float32), columns.astype(np.float32))
+        both = np.hstack([vectors, (2 * DISPLACEMENT) ** 0.5 * plain.places], dtype=np.float32)
+        own = 0.5 + DISPLACEMENT * (plain.places**2).sum(axis=1, keepdims=True, dtype=np.float32)
+        ones = np.ones_like(own)
+        return _Prepared(plain, np.hstack([-both, own, ones]), np.hstack([both, ones, own]).T)
 
     def _score(self, distance: float, blunter: float) -> float:
         usual = self._spread - (1 - SPREAD_WEIGHT) * max(self._spread, self._least_spread)

@@ -46,6 +46,15 @@ def marks_of(ink: Mask) -> tuple[NDArray[Any], NDArray[Any]]:
     return parts, np.column_stack([*starts, *(ends - starts), np.bincount(owners, minlength=count)])
 
 
+def linked(count: int, ones: NDArray[np.intp], others: NDArray[np.intp]) -> NDArray[np.intp]:
+    """For each mark, the lowest that these pairs link it to. SciPy's import would double the time of a finding."""
+    lowest = np.arange(count)
+    while (lowest[ones] != lowest[others]).any():
+        np.minimum.at(lowest, np.concatenate([ones, others]), lowest[np.concatenate([others, ones])])
+        lowest = lowest[lowest]
+    return lowest
+
+
 def find_ink(darkness: NDArray[np.float32]) -> Mask:
     """A stroke ends where it is half as dark as at its middle, so its width depends on neither pen nor paper."""
     floor = max(FAINTEST, -NOISE_MARGIN * float(np.percentile(darkness[::4, ::4], 16)))

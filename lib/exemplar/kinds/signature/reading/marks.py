@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.evidence.training import components
-from exemplar.kinds.signature.reading.ink import Mask, marks_of
+from exemplar.kinds.signature.reading.ink import Mask, linked, marks_of
 
 Table = NDArray[np.floating[Any]]  # a row for each mark or box
 
@@ -90,7 +89,7 @@ class Marks:
             own = self.boxes[likeliest[chances[likeliest] > least]]
             apart = np.maximum(own[:, None, :2] - own[:, 2:], own[:, :2] - own[:, None, 2:]) / self.letter
             for gap in GAPS:
-                group = components(len(own), np.argwhere((apart < gap).all(axis=2)).tolist())
+                group = linked(len(own), *np.nonzero((apart < gap).all(axis=2)))
                 found += [[*own[group == n, :2].min(axis=0), *own[group == n, 2:].max(axis=0)] for n in set(group)]
         boxes = np.unique(np.reshape(found, (-1, 4)), axis=0)
         boxes = boxes[(boxes[:, 2:] - boxes[:, :2] > self.letter * np.array([3, 1])).all(axis=1)]

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.evidence.training import Indices, components
-from exemplar.kinds.signature.reading.ink import Mask, kept_parts, marks_of, square
+from exemplar.evidence.training import Indices
+from exemplar.kinds.signature.reading.ink import Mask, kept_parts, linked, marks_of, square
 
 MOST_SKEW = np.radians(4)
 MOST_LINES = 400  # tried in each direction, the fullest first
@@ -16,6 +16,7 @@ CORNER = 5  # pixels within which two rules meet
 SLENDERNESS = 90  # a hand does not stay straight for this many stroke widths
 ROW_LETTERS = 5  # of one height on one base line, which handwriting does not achieve
 ROW_NEIGHBOURS = 40
+FEW_MARKS = 400  # are searched sooner than SciPy is imported
 PARAGRAPH_LETTERS = 40
 TALLER_THAN_TYPE = 2.3  # handwriting, in heights of a small printed letter
 
@@ -91,8 +92,8 @@ def _wander(x: NDArray[Any], y: NDArray[Any]) -> NDArray[Any]:
 
 def _neighbours(places: NDArray[Any]) -> Indices:
     """A row of the nearest for each place, itself included."""
-    if len(places) <= ROW_NEIGHBOURS:
-        return np.tile(np.arange(len(places)), (len(places), 1))
+    if len(places) <= FEW_MARKS:
+        return np.argsort(((places[:, None] - places) ** 2).sum(axis=2), kind="stable")[:, :ROW_NEIGHBOURS]
     from scipy.spatial import KDTree
 
     return np.asarray(KDTree(places).query(places, ROW_NEIGHBOURS)[1])
@@ -115,9 +116,7 @@ def without_type(ink: Mask) -> tuple[Mask, float]:
         & (apart < 5 * np.maximum(height[own], width[own].clip(max=4 * height[own])))
         & ((width[own] < 2 * height[own]) | (np.abs(width[own] - width[others]) <= 1))
     )
-    if (alike.sum(axis=1) > 1).sum() < ROW_LETTERS:
-        return ink, 0.0
-    row_of = components(count - 1, zip(own[alike].tolist(), others[alike].tolist(), strict=True))
+    row_of = linked(count - 1, own[alike], others[alike])
     members = np.bincount(row_of)
     printed, typed = np.zeros((2, count - 1), bool)
     much_type = (members[row_of] >= ROW_LETTERS).sum() >= PARAGRAPH_LETTERS

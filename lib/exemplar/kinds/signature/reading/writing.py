@@ -13,9 +13,9 @@ from exemplar.records import Measurement
 
 Points = NDArray[np.float32]  # a row of x and y for each, with y down
 
-# A scan is too coarse where the pen's width and the signature's length, in its own pixels, are both below these.
-# They were set by `benchmarks/signature_faults.py` on the calibration writers.
-FINEST_STROKE, FEWEST_PIXELS = 2.2, 220
+# In a scan's own pixels: a signature is too coarse below the first length, or below the second if its strokes are
+# finer than this. Set by `benchmarks/signature_faults.py` on the calibration writers.
+SHORTEST, SHORTEST_IF_FINE, FINE_STROKE = 100, 240, 2.0
 USUAL_ENDS = -0.3, -0.3  # counted with the ends of strokes, for a signature that has few
 
 
@@ -74,7 +74,7 @@ def is_genuine(measurement: Measurement) -> bool:
 
 def is_coarse(measurement: Measurement) -> bool:
     features = measurement.features
-    return bool(features["stroke_px"] < FINEST_STROKE and features["size_px"].max() < FEWEST_PIXELS)
+    return bool(features["size_px"].max() < (SHORTEST_IF_FINE if features["stroke_px"] < FINE_STROKE else SHORTEST))
 
 
 def turning(degrees: float) -> Points:
