@@ -1,32 +1,33 @@
-"""Speed of the Gabor features, and accuracy on photographs that are turned and lit anew.
+"""Speed of the Gabor features, and how often the intervals hold.
 
 python benchmarks/rock.py speed
-python benchmarks/rock.py turned FOLDER [--method NAME]     # a subfolder a depth, named in metres
+python benchmarks/rock.py intervals TASK [--method NAME]    # with the true depth sampled and left out, and for trays
+python benchmarks/rock.py turned FOLDER [--method NAME]     # turned, lit anew or magnified; a subfolder a depth in m
 """
 
 import argparse
 import tempfile
 import time
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from photographs import Bench, heading, report, truth_of
 from PIL import Image
 from skimage.feature import graycomatrix, graycoprops
 from skimage.filters import gabor_kernel
 
+from exemplar.evidence.rounds import folds
+from exemplar.evidence.training import Training
 from exemplar.kinds.rock.example.simulate import Bed, simulate_rock
 from exemplar.kinds.rock.kind import Rock
 from exemplar.kinds.rock.methods.gabor import FREQUENCIES, LEVELS, ORIENTATIONS, TILES, gabor_features
-from exemplar.learning import weights
-from exemplar.learning.splits import folds
-from exemplar.options import settle
-from exemplar.records import SEED, File, Finding, HeldReferences, Measurement, quiet
+from exemplar.records import SEED, Finding, Measurement
 
+ROUNDS, TRAY = 5, 3
 Array = NDArray[np.float32]
 
 
@@ -61,19 +62,40 @@ def speed() -> None:
     print(f"filter2D and graycoprops  {loop:.3f}\nExemplar                  {ours:.3f}  ({loop / ours:.1f} times)")
 
 
-def turned(folder: Path, name: str) -> None:
-    kind, rng = Rock(), np.random.default_rng(SEED)
-    method = kind.method(name)
-    settings = settle((*kind.options, *method.options), {})
-    for needed in method.weights(settings):
-        weights.fetch(needed)
-    extractor = method.extractor(settings)
-    assert extractor is not None
+def placed(name: str, findings: Sequence[Finding], truth: Sequence[str]) -> None:
+    spans = [each.details["intervals_m"] for each in findings]
+    held = [any(top <= float(depth) <= base for top, base in own) for own, depth in zip(spans, truth, strict=True)]
+    report(name, findings, truth, np.mean(held), np.mean([np.diff(own).sum() for own in spans]))
 
-    def measure(path: Path, columns: dict[str, str]) -> Measurement:
-        each = Measurement(path.name, {"file": File(path.name, path)}, columns)
-        each = replace(each, features=kind.describe(each))
-        return replace(each, features={**each.features, **extractor.run(each)})
+
+def intervals(
+    bench: Bench, references: Sequence[Measurement], items: Sequence[Measurement], truth: Sequence[str]
+) -> None:
+    heading("coverage", "width (m)")
+    bench.fit(references)
+    placed("the true depth sampled", bench.examine(items), truth)
+    shuffled = np.random.default_rng(SEED).permutation(len(items))
+    for name, order in (("trays of one depth", np.argsort(truth, kind="stable")), ("trays of any depths", shuffled)):
+        trays = [replace(items[row], columns={"specimen": str(place // TRAY)}) for place, row in enumerate(order)]
+        wholes = [each.combined or each for each in bench.examine(trays)]
+        placed(f"{name}, for each piece", wholes, np.take(truth, order).tolist())
+        print(f"  {np.mean(['several depths' in each.checks for each in wholes]):.0%} said to be from several depths")
+    placed("the true depth left out", *left_out(bench, references, items, truth))
+
+
+def left_out(
+    bench: Bench, references: Sequence[Measurement], items: Sequence[Measurement], truth: Sequence[str]
+) -> tuple[list[Finding], list[str]]:
+    depths, findings, answers = sorted(set(truth), key=float), list[Finding](), list[str]()
+    for out in (depths[turn::ROUNDS] for turn in range(min(ROUNDS, len(depths)))):
+        bench.fit([each for each in references if each.label not in out])
+        findings += bench.examine([each for each, depth in zip(items, truth, strict=True) if depth in out])
+        answers += [depth for depth in truth if depth in out]
+    return findings, answers
+
+
+def turned(bench: Bench, folder: Path) -> None:
+    rng = np.random.default_rng(SEED)
 
     def turn(image: Image.Image) -> Image.Image:
         return image.rotate(rng.uniform(0, 360), Image.Resampling.BILINEAR, expand=bool(rng.integers(2)))
@@ -84,41 +106,45 @@ def turned(folder: Path, name: str) -> None:
         levels = (np.asarray(image) / 255) ** rng.uniform(0.85, 1.18) * lamp
         return Image.fromarray((np.clip(levels, 0, 1) * 255).round().astype(np.uint8))
 
-    paths = sorted(folder.glob("*/*"))
-    references = [measure(path, {"label": path.parent.name, "depth_unit": "m"}) for path in paths]
+    def magnify(image: Image.Image) -> Image.Image:
+        return image.resize(image.size, box=(0, 0, image.width / 2, image.height / 2))
+
+    references = [bench.measure(path, label=path.parent.name, depth_unit="m") for path in sorted(folder.glob("*/*"))]
     changes = {"as taken": lambda image: image, "turned": turn, "turned and relit": lambda image: turn(relight(image))}
-    tallies: dict[str, Counter[str]] = {change: Counter() for change in changes}
+    changes["magnified twice"] = magnify
+    training, truth = Training.of(references), list[str]()
+    findings: dict[str, list[Finding]] = {change: [] for change in changes}
     with tempfile.TemporaryDirectory() as scratch:
-        for train, test in folds([each.label for each in references], np.arange(len(paths)), 5):
-            held = HeldReferences([references[index] for index in train])
-            model = method.fit(held, settings, quiet)
-            for index in test:
+        for train, test in folds(training.y, training.groups, ROUNDS):
+            bench.fit(training.only(train).measurements)
+            for each in training.only(test).measurements:
+                truth.append(each.label)
                 for change, apply in changes.items():
-                    path = Path(scratch) / f"{index}-{change}.png"
-                    apply(Image.open(paths[index]).convert("RGB")).save(path, compress_level=1)
-                    [finding] = method.examine(model, [measure(path, {})], held, settings)
-                    assert isinstance(finding, Finding)
-                    right = finding.candidates[0].label == references[index].label
-                    tallies[change].update([finding.verdict if right or finding.verdict != "match" else "wrong match"])
-                    tallies[change]["right"] += right
-    columns = ("right", "match", "wrong match", "inconclusive", "no match")
-    print(f"{f'{name}, of {len(paths)}':24}", *(f"{column:>13}" for column in columns))
-    for change, tally in tallies.items():
-        print(f"{change:24}", *(f"{tally[column]:13}" for column in columns))
+                    path = Path(scratch) / f"{len(truth)}-{change}.png"
+                    apply(Image.open(each.file.path).convert("RGB")).save(path, compress_level=1)
+                    findings[change] += bench.examine([bench.measure(path)])
+    heading("coverage", "width (m)")
+    for change, found in findings.items():
+        placed(change, found, truth)
+    placed("the true depth left out", *left_out(bench, references, references, [each.label for each in references]))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("speed")
-    accuracy = commands.add_parser("turned")
-    accuracy.add_argument("folder", type=Path)
-    accuracy.add_argument("--method", default=Rock().default_method, choices=Rock.methods)
+    for name in ("intervals", "turned"):
+        accuracy = commands.add_parser(name)
+        accuracy.add_argument("folder", type=Path)
+        accuracy.add_argument("--method", choices=Rock.methods)
     arguments = parser.parse_args()
     if arguments.command == "speed":
         speed()
+    elif arguments.command == "turned":
+        turned(Bench("rock", arguments.method), arguments.folder)
     else:
-        turned(arguments.folder, arguments.method)
+        bench, task = Bench("rock", arguments.method), arguments.folder
+        intervals(bench, bench.task(task, "reference"), bench.task(task, "questioned"), truth_of(task))
 
 
 if __name__ == "__main__":

@@ -1,12 +1,18 @@
-"""Speed of the wood methods, and the default's accuracy on altered and on simulated images.
+"""Speed of the wood methods, and the default's accuracy on altered, copied, foreign and simulated images.
 
 python benchmarks/wood.py speed TASK [--model NAME]    # CPU time to a usable model, against an epoch of fine-tuning
-python benchmarks/wood.py altered TASK [--count N]     # held-out references, turned, stained, blurred and magnified
+python benchmarks/wood.py later TASK                   # CPU time of a later finding of one image, by command
+python benchmarks/wood.py altered TASK                 # held-out references, turned, stained, blurred and magnified
+python benchmarks/wood.py camera TASK                  # some of another camera's images added to the references
+python benchmarks/wood.py copies TASK                  # fingerprints of copies, and of distinct images
 python benchmarks/wood.py trees [--side PIXELS]        # simulated grey micrographs, with whole trees held out
 """
 
 import argparse
-import csv
+import io
+import os
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -14,18 +20,17 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from photographs import Bench, heading, report, rows, truth_of
 from PIL import Image, ImageFilter
+from scipy.spatial.distance import pdist
 
+from exemplar.evidence.rounds import folds
+from exemplar.evidence.training import Training
+from exemplar.kinds.fingerprints import TOLERANCE, texture_fingerprint
 from exemplar.kinds.wood.example.simulate import Anatomy, section
-from exemplar.kinds.wood.kind import Wood
-from exemplar.kinds.wood.methods.finetune import Finetune
-from exemplar.kinds.wood.methods.frozen import Frozen
-from exemplar.learning import weights
-from exemplar.learning.splits import folds, specimen_groups
-from exemplar.options import settle
-from exemplar.records import SEED, File, Finding, HeldReferences, Measurement, Model, quiet
+from exemplar.records import SEED, Finding, Measurement
 
-SETTINGS = settle(Frozen.options, {})
+DRAWS = 3
 
 
 def middle(image: Image.Image, share: float) -> Image.Image:
@@ -47,61 +52,80 @@ CHANGES: dict[str, Callable[[Image.Image], Image.Image]] = {
 }
 
 
-def given(path: Path, **columns: str) -> Measurement:
-    return Measurement(path.name, {"file": File(path.name, path)}, columns)
-
-
-def embedded(measurement: Measurement) -> Measurement:
-    features = {**Wood().describe(measurement), **Frozen().extractor(SETTINGS).run(measurement)}
-    return replace(measurement, features=features)
-
-
-def task_references(task: Path) -> list[Measurement]:
-    with (task / "reference.csv").open(newline="", encoding="utf-8") as stream:
-        return [given(task / row.pop("file"), **row) for row in csv.DictReader(stream)]
-
-
-def report(name: str, model: Model, references: HeldReferences, questioned: Sequence[tuple[Measurement, str]]) -> None:
-    answers = Frozen().examine(model, [each for each, _ in questioned], references, SETTINGS)
-    findings = [each for each in answers if isinstance(each, Finding)]
-    right = np.array([each.candidates[0].label == truth for each, (_, truth) in zip(findings, questioned, strict=True)])
-    match = np.array([each.verdict == "match" for each in findings])
-    shares = (right, match & right, match & ~right, [each.verdict == "no match" for each in findings])
-    print(f"{name:36}{len(right):7}", *(f"{np.mean(each):12.2f}" for each in shares))
-
-
-def heading() -> None:
-    print(f"{'':36} images", *(f"{each:>12}" for each in ("top1", "right match", "wrong match", "no match")))
-
-
 def speed(task: Path, model: str | None) -> None:
-    measurements, start = task_references(task), time.process_time()
-    Frozen().fit(HeldReferences([embedded(each) for each in measurements]), SETTINGS, quiet)
-    print(f"frozen, {len(measurements)} images to a model: {time.process_time() - start:.0f} CPU seconds")
-    settings = settle(Finetune.options, {"model": model, "epochs": 1, "augment": False})
-    weights.fetch(settings["model"])
-    times: list[float] = []
-    Finetune().fit(HeldReferences(measurements), settings, lambda *_: times.append(time.process_time()))
-    print(f"{settings['model']}, an epoch without copies: {times[-1] - times[0]:.0f} CPU seconds")
+    frozen, start = Bench("wood"), time.process_time()
+    frozen.fit(references := frozen.task(task, "reference"))
+    print(f"frozen, {len(references)} images to a model: {time.process_time() - start:.0f} CPU seconds")
+    tuned, times = Bench("wood", "finetune", model=model, epochs=1, augment=False), list[float]()
+    tuned.engine.fit(references, lambda *_: times.append(time.process_time()), measured=False)
+    print(f"{tuned.settings['model']}, an epoch without copies: {times[-1] - times[0]:.0f} CPU seconds")
 
 
-def altered(task: Path, count: int, folder: Path) -> None:
-    measurements = task_references(task)
-    train, test = folds([each.label for each in measurements], specimen_groups(measurements)[0], 5)[0]
-    references = HeldReferences([embedded(measurements[index]) for index in train])
-    model = Frozen().fit(references, SETTINGS, quiet)
+def later(task: Path, home: Path) -> None:
+    def seconds(*arguments: object) -> float:
+        before, command = os.times(), [sys.executable, "-m", "exemplar", *map(str, arguments)]
+        subprocess.run(command, env=os.environ | {"EXEMPLAR_HOME": str(home)}, capture_output=True, check=True)
+        return sum(os.times()[2:4]) - sum(before[2:4])
+
+    seconds("add", "task", task / "reference.csv", "--kind", "wood")
+    times = [seconds("identify", "task", task / row["file"]) for row in rows(task / "questioned.csv")[:6]]
+    print(f"the first finding {times[0]:.1f}, a later one {np.median(times[1:]):.2f} CPU seconds")
+
+
+def altered(bench: Bench, references: Sequence[Measurement], folder: Path) -> None:
+    training = Training.of(references)
+    train, test = folds(training.y, training.groups, 5)[0]
+    bench.fit(training.only(train).measurements)
+    held_out = training.only(test).measurements
     heading()
     for name, change in CHANGES.items():
-        questioned = []
-        for index in test[:count]:
-            change(Image.open(measurements[index].file.path).convert("RGB")).save(path := folder / f"{index}.png")
-            questioned.append((embedded(given(path)), measurements[index].label))
-        report(name, model, references, questioned)
+        for number, each in enumerate(held_out):
+            change(Image.open(each.file.path).convert("RGB")).save(folder / f"{number}.png")
+        findings = bench.examine([bench.measure(folder / f"{number}.png") for number in range(len(held_out))])
+        report(name, findings, [each.label for each in held_out])
+
+
+def camera(bench: Bench, references: Sequence[Measurement], items: Sequence[Measurement], truth: Sequence[str]) -> None:
+    """Questioned images of the species in turn become references, and the rest are examined."""
+
+    def stated(each: Measurement, instrument: str, **columns: str) -> Measurement:
+        return replace(each, columns={**each.columns, "instrument": instrument, **columns})
+
+    rng, labels = np.random.default_rng(SEED), np.array(truth)
+    species = sorted(set(truth) - {""})
+    heading()
+    for count in (0, 3, 6, 9, len(species), 2 * len(species), 3 * len(species)):
+        found: dict[bool, list[tuple[Finding, str]]] = {True: [], False: []}
+        for _ in range(DRAWS if count else 1):
+            queues = [rng.permutation(np.flatnonzero(labels == each)).tolist() for each in rng.permutation(species)]
+            added = [queue[turn] for turn in range(3) for queue in queues if turn < len(queue)][:count]
+            second = [stated(items[row], "second", label=truth[row]) for row in added]
+            bench.fit([*(stated(each, "first") for each in references), *second])
+            rest = [row for row, label in enumerate(truth) if label and row not in added]
+            for row, finding in zip(rest, bench.examine([stated(items[row], "second") for row in rest]), strict=True):
+                found[truth[row] in labels[added]].append((finding, truth[row]))
+        for bridged, pairs in found.items():
+            if pairs:
+                report(f"{count} added; species {'with' if bridged else 'without'} one", *zip(*pairs, strict=True))
+
+
+def copies(task: Path) -> None:
+    def saved(image: Image.Image, share: float, quality: int) -> Image.Image:
+        image.resize([round(side * share) for side in image.size]).save(stream := io.BytesIO(), "JPEG", quality=quality)
+        return Image.open(stream)
+
+    images = [Image.open(task / row["file"]).convert("L") for row in rows(task / "reference.csv")]
+    originals = np.array([texture_fingerprint(np.asarray(each)) for each in images])
+    print(f"tolerance {TOLERANCE}; the nearest distinct images differ by {pdist(originals, 'chebyshev').min():.2f}")
+    for share, quality in ((1, 90), (1, 50), (0.5, 75), (0.37, 75), (1.5, 75)):
+        apart = np.abs(originals - [texture_fingerprint(np.asarray(saved(each, share, quality))) for each in images])
+        known = (apart.max(axis=1) <= TOLERANCE).mean()
+        print(f"resized by {share}, JPEG {quality}: {known:.1%} known, the farthest at {apart.max():.2f}")
 
 
 def trees(side: int, folder: Path) -> None:
     """Eight genera of two species; four of the sixteen are strangers. Three trees are references, two questioned."""
-    rng, path = np.random.default_rng(SEED), folder / "section.png"
+    bench, rng, path = Bench("wood"), np.random.default_rng(SEED), folder / "section.png"
     held: list[Measurement] = []
     known: list[tuple[Measurement, str]] = []
     strangers: list[tuple[Measurement, str]] = []
@@ -117,34 +141,39 @@ def trees(side: int, folder: Path) -> None:
                 for _ in range(2 if tree < 3 else 1):
                     Image.fromarray(section(anatomy, rng, side=side, um_per_px=2700 / side)).save(path)
                     if tree < 3:
-                        held.append(embedded(given(path, label=label, specimen=str(tree))))
+                        held.append(bench.measure(path, label=label, specimen=str(tree)))
                     else:
-                        (strangers if stranger else known).append((embedded(given(path)), label))
-    references = HeldReferences(held)
-    model = Frozen().fit(references, SETTINGS, quiet)
+                        (strangers if stranger else known).append((bench.measure(path), label))
+    bench.fit(held)
     heading()
-    report("simulated: other trees", model, references, known)
-    report("simulated: absent relatives", model, references, strangers)
+    for name, pairs in (("simulated: other trees", known), ("simulated: absent relatives", strangers)):
+        report(name, bench.examine([each for each, _ in pairs]), [label for _, label in pairs])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=("speed", "altered", "trees"))
+    parser.add_argument("what", choices=("speed", "later", "altered", "camera", "copies", "trees"))
     parser.add_argument("task", type=Path, nargs="?")
     parser.add_argument("--model")
-    parser.add_argument("--count", type=int, default=50)
     parser.add_argument("--side", type=int, default=600)
     options = parser.parse_args()
     if options.what != "trees" and not options.task:
         parser.error("give a task folder")
-    weights.fetch(SETTINGS["backbone"])
+    bench, task = Bench("wood"), options.task
     with tempfile.TemporaryDirectory() as folder:
-        if options.what == "speed":
-            speed(options.task, options.model)
-        elif options.what == "altered":
-            altered(options.task, options.count, Path(folder))
-        else:
-            trees(options.side, Path(folder))
+        match options.what:
+            case "speed":
+                speed(task, options.model)
+            case "later":
+                later(task, Path(folder))
+            case "altered":
+                altered(bench, bench.task(task, "reference"), Path(folder))
+            case "camera":
+                camera(bench, bench.task(task, "reference"), bench.task(task, "questioned"), truth_of(task))
+            case "copies":
+                copies(task)
+            case "trees":
+                trees(options.side, Path(folder))
 
 
 if __name__ == "__main__":

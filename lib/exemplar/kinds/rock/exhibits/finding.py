@@ -32,7 +32,9 @@ def finding_exhibits(examination: Examination, index: int) -> list[Exhibit]:
     if bars.intervals:
         caption = "Bars give the probability of each stretch of the hole, and shading the 90% intervals."
         if track.log:
-            caption = " ".join([caption, *(caliper_statement(track.log, *each, well.unit) for each in _peaks(bars))])
+            caption = " ".join(
+                [caption, *(caliper_statement(track.log, top, base, well.unit) for top, base in _peaks(bars))]
+            )
     exhibits = [Exhibit("Depth track", track.chart(), caption)]
     if bars.intervals:
         span = bars.intervals[0][0] - 3 * well.spacing, bars.intervals[-1][1] + 3 * well.spacing
@@ -57,7 +59,7 @@ def overview_exhibits(examination: Examination) -> list[Exhibit]:
     caption = f"The probability of each depth for each piece, with its 90% intervals shaded. Piece {names}."
     if len(lanes) > MOST_LANES:
         cells, own = np.unique(np.concatenate([each.stretches for each in lanes]), axis=0, return_inverse=True)
-        total = np.bincount(own, np.concatenate([each.values for each in lanes]))
+        total = np.bincount(own, np.concatenate([each.values for each in lanes])).astype(float)
         lanes = [Bars("Pieces expected", cells, total, form=".1f")]
         caption = f"The probabilities of all {len(cavings):,} pieces added up: how many fell from each depth."
     caption += " Pieces that favour no depth add nothing."

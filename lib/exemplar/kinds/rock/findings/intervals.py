@@ -84,7 +84,7 @@ def place(scores: DepthScores, limits: DepthLimits, hole: Hole) -> Placed:
         padded = np.pad(probabilities, ((0, 0), (1, 1)), "reflect")
         shares[:, :count] = np.maximum(shares[:, :count], (padded[:, :-2] + probabilities + padded[:, 2:]) / 2)
     least = np.where(np.arange(len(middles)) < count, limits.sampled or limits.unsampled, limits.unsampled)
-    chosen = (shares >= least).any(axis=0)
+    chosen = shares.max(axis=0) >= least
     chosen[scores.pieces.argmax(axis=1)] = True
     cells = whole_well(well, hole)
     masses = shares * np.diff(cells)[:, 0]

@@ -22,6 +22,7 @@ from exemplar.options import Settings
 from exemplar.records import Extractor, Measurement, Progress
 
 EMBEDDING_VERSION = 2  # of views.py and embedding.py
+LEADS = 3  # species that a second look puts first
 
 
 @dataclass(frozen=True)
@@ -109,9 +110,12 @@ def _looks(model: FrozenModel, items: Sequence[Measurement]) -> list[Look]:
     rows = [row for row, fits_none in enumerate(poor) if others[row] or (fits_none and not band.knows(items[row]))]
     tried = [_wider(band, items[row], usual=others[row]) for row in rows]
     for row, look in zip(rows, _best(model, [items[row] for row in rows], tried, second=True), strict=True):
-        # Unless the engine has limits for its camera, a second look only reorders the candidates.
-        fit = np.full_like(look.closeness, looks[row].closeness.max())
-        looks[row] = look if others[row] else look._replace(closeness=fit)
+        if not others[row]:
+            # The limits were set on distances, so its best bearings are only moved up beside its nearest species.
+            leads, ranking = np.argsort(look.ranking, kind="stable")[-LEADS:], looks[row].ranking.copy()
+            ranking[leads] = ranking.max() + 1e-3 * (1 + np.arange(len(leads)))
+            look = look._replace(ranking=ranking, closeness=np.full_like(ranking, looks[row].closeness.max()))
+        looks[row] = look
     return looks
 
 
