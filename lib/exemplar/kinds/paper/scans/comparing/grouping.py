@@ -4,6 +4,7 @@ Reflected light sees one face of a sheet, and a twin-wire machine marks the two 
 paper can have two surfaces, and only a sheet that was seen from both sides shows which belong together.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -88,8 +89,10 @@ def _find_surfaces(views: Views) -> tuple[dict[int, int], list[int]]:
     """The surface of each face, and the faces that few marks hold in theirs. A face that fits several has none."""
     anchors: list[list[int]] = []
     deferred: list[list[int]] = []
-    for cluster in _clusters(views):
-        (anchors if (_likeness(views, cluster, anchors) <= DIFFERENT).all() else deferred).append(cluster)
+    clusters = _clusters(views)
+    limit = DIFFERENT - math.log(max(1, len(clusters) / 4))  # each further cluster is another chance of a false split
+    for cluster in clusters:
+        (anchors if (_likeness(views, cluster, anchors) <= limit).all() else deferred).append(cluster)
     surface_of = {row: surface for surface, cluster in enumerate(anchors) for row in cluster}
     doubtful: list[int] = []
     for cluster in deferred:

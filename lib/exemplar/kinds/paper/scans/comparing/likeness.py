@@ -1,6 +1,6 @@
 """How strongly the marks of two measurements say that they show one surface."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtr
@@ -17,7 +17,7 @@ SAME = 3.0
 # papers share their strongest, and the first two marks of a lattice fix the next two.
 AGREEMENT = np.array([0, 0.5, 2, 3, 3, *range(6, 29, 2)])
 CLEAR_MISS = 1.0  # each side needs this much weight of marks that the other lacks, or it may be a poorer view of it
-FADING = 4.0  # the weight of missed marks that real pieces of one paper reach, where two directions agree
+FADING = 2.5  # the weight of missed marks that real pieces of one paper reach, where two directions agree
 
 CLEAR_MARKS = 6
 EDGE_SHRINKAGE, EDGE_COST = 0.009, 2.0  # two real pieces of one paper differ by 2.7%
@@ -51,10 +51,8 @@ class Likeness:
         """The other's row wherever that is allowed and weighs more."""
         taken = allowed & (other.weight > self.weight)
         first, second = (
-            Search(
-                *(np.where(taken[:, None], new, old) for new, old in zip(astuple(theirs), astuple(ours), strict=True))
-            )
-            for ours, theirs in ((self.first, other.first), (self.second, other.second))
+            Search(np.where(taken[:, None], new.found, old.found), np.where(taken[:, None], new.excuse, old.excuse))
+            for old, new in ((self.first, other.first), (self.second, other.second))
         )
         return Likeness(np.where(taken, other.weight, self.weight), first, second)
 

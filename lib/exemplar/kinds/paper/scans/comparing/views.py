@@ -17,7 +17,7 @@ SENSOR, TRANSMITTED, REFLECTED = range(3)  # each shows marks that the others ca
 MOST_MARKS = 16
 SHRINKAGE = 0.005  # sheets of one paper differ by a stretch of about this share, which moves all their marks together
 SCATTER = 0.001  # per mm, and as a share of the frequency: what is left of each mark's difference after that
-FOUND_RATIO = 22.0  # of power to noise, at which a scan usually finds a mark
+FOUND_RATIO = 20.0  # of power to noise, at which a scan usually finds a mark
 HIDDEN = 0.02  # the chance that print hides even a strong mark
 
 SENSOR_SIGMA = 0.4 * BIN

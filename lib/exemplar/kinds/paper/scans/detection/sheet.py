@@ -11,6 +11,7 @@ Bytes = NDArray[Any]  # uint8; OpenCV's stubs do not keep the type
 
 BLACK, WHITE = 5, 253  # grey levels beyond which a scan is clipped
 CELL_MM = 1.0  # of the coarse grid on which the sheet and the light are found
+LEAST_CELLS = 6  # each way
 LEAST_TEXTURE = 0.006  # of the light, between cells; an empty scanner bed has less, and any paper more
 # Real office paper in reflected light has no cloudiness beyond rounding, and real laid paper lit from behind over 0.04.
 LEAST_CLOUDINESS = 0.012
@@ -43,7 +44,7 @@ def find_sheet(pixels: Bytes, pitch: float, *, whole: bool = False, on_lid: bool
     """
     cell = 2 * max(1, round(CELL_MM / 2 / pitch))
     rows, columns = pixels.shape[0] // cell, pixels.shape[1] // cell
-    if min(rows, columns) < 6:
+    if min(rows, columns) < LEAST_CELLS:
         return None
     # Single pixels, not averages: an average would mix ink into the paper's level.
     samples = np.ascontiguousarray(pixels[: rows * cell : cell // 2, : columns * cell : cell // 2])
@@ -55,9 +56,9 @@ def find_sheet(pixels: Bytes, pitch: float, *, whole: bool = False, on_lid: bool
         inside = _reflecting_cells(pixels[: rows * cell, : columns * cell], light)
         if on_lid:
             inside = _largest(inside & _unlike_border(samples, light))
-    if not inside.any():
-        return None
     left, top, width, height = cv2.boundingRect(inside)
+    if min(width, height) < LEAST_CELLS:
+        return None
     cells = np.s_[top : top + height, left : left + width]
     pixels = pixels[top * cell : (top + height) * cell, left * cell : (left + width) * cell]
     inside, samples = inside[cells], samples[2 * top : 2 * (top + height), 2 * left : 2 * (left + width)]
