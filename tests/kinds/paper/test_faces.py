@@ -25,6 +25,12 @@ def test_fabrics_that_differ_only_by_shear_are_told_apart(mill, examine, fronts)
     assert [(each.verdict, each.shortlist) for each in found] == [("match", (f"L{n}",)) for n in range(3)]
 
 
+def test_a_sheet_from_the_edge_of_the_web_is_not_excluded(mill, examine, both_faces):
+    sheet = mill.surface(1)
+    stretched = replace(sheet, features={**sheet.features, "points": sheet.features["points"] * [1.028, 1]})
+    assert examine(both_faces, [stretched]).findings[0].shortlist == ("L1",)
+
+
 def test_one_face_that_differs_excludes_nothing_and_asks_for_the_backs(mill, examine, fronts):
     (found,) = examine(fronts, [mill.surface(4)]).findings
     assert (found.verdict, len(found.shortlist)) == ("inconclusive", 3)

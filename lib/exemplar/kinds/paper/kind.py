@@ -53,6 +53,8 @@ class Paper(Kind, LooksUp, Compares):
         "forming fabric": "The woven belt on which a paper machine forms the sheet. Mills replace it every few months.",
         "wire mark": "A faint pattern of regular stripes that the forming fabric leaves in the paper.",
         "step": "The spacing of a mark's stripes, in mm.",
+        "lattice": "The regular net on which a fabric's marks lie, described by two spacings and a shear.",
+        "shear": "How many degrees the fabric's two main sets of lines are off square.",
         "lot": "Paper that one mill made at one time.",
         "telling mark": "A mark that most other lots in the collection lack.",
         "floc": "Chance clumps of fibres. A sensor lists them like marks, but they differ from sheet to sheet.",
@@ -67,19 +69,22 @@ class Paper(Kind, LooksUp, Compares):
         "Paper can be stored for years. A date after the production window is always possible.",
     )
     comparison = (
-        "Each page's wire marks are measured from the spectrum of its bare paper, with the print masked. Every two "
-        "pages are laid on each other at any turn and on either face, and pages are grouped by the marks that they "
+        "Each page's wire marks are measured from the spectrum of its bare paper, with the print masked. Pages are "
+        "laid on each other at any turn and on either face, and pages are grouped by the marks that they "
         "share and the clear marks that they lack. The use of wire marks to tell papers apart follows Lee et al. 2025, "
         "doi:10.15376/biores.20.4.9208-9225."
     )
     comparison_limits = (
         "Pages of one group show the same forming fabric, which many lots and reams can share.",
         "Different paper does not by itself show that a page was swapped, or when.",
+        "Reflected light shows one face, and the two faces of a sheet can differ. A page whose surface differs is "
+        "called different paper only where both faces of a sheet were scanned.",
         "A page with too few marks is set apart, not called different.",
     )
     version = 2
     source_word, source_plural = "lot", "lots"
     instruments_differ = False  # a mark's step is a length, whatever measured it
+    finds_misfits = True
     methods: ClassVar[Mapping[str, str]] = {
         "lattice": "exemplar.kinds.paper.methods.lattice:Lattice",
         "univariate": "exemplar.kinds.paper.methods.univariate:Univariate",
@@ -100,7 +105,7 @@ class Paper(Kind, LooksUp, Compares):
     columns = SCAN_COLUMNS
     source_columns = (
         Option("manufacturer", "Manufacturer", help="Lots are dated against others of the same manufacturer."),
-        Option("date", "Production date", "date"),
+        Option("date", "Production date", "date", past=True),
     )
     options = (CLAIMED_DATE, *RATES)
     view_options = (

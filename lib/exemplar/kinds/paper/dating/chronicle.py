@@ -11,13 +11,12 @@ from exemplar.evidence.shortlists.judging import Weighing
 from exemplar.kinds.paper.dating.windows import Chronology, History, Mill
 from exemplar.kinds.paper.dating.wording import dated
 from exemplar.kinds.paper.marks import is_scan
-from exemplar.kinds.paper.methods.scoring import MarkScores
+from exemplar.kinds.paper.methods.scoring import FITS, MarkScores
 from exemplar.options import Settings
 from exemplar.records import Finding, Measurement, Source
 
 # The least odds of a sampled fabric for `predates`; benchmarks/paper_dating.py shows how often it is then false.
 ACCUSING_ODDS = 15.0
-WINDOW_ODDS = 3.0  # the least for a window, which below ACCUSING_ODDS is said to be conditional
 PLAUSIBLE_ODDS = 100.0  # by which its marks must favour another lot for a lot to drop out of the window
 
 
@@ -87,23 +86,13 @@ def claimed_date(readings: Sequence[Measurement], settings: Settings) -> str | N
 def _fitting(weighing: Weighing) -> list[str]:
     """The lots that the sheet fits, the best first. None if it may well be of a fabric that nobody sampled."""
     scores, sources = weighing.scores, weighing.sources
-    if weighing.verdict == "no match" or _odds(weighing) <= np.log(WINDOW_ODDS):
+    if weighing.verdict == "no match" or scores.fits.max() <= FITS:
         return []
     near = scores.fits >= scores.fits.max() - np.log(PLAUSIBLE_ODDS)
     if weighing.limits.lead < np.inf:
         near |= scores.ranking >= scores.ranking.max() - weighing.limits.lead
     lots = np.flatnonzero(np.isin(sources.families, sources.families[near]))
     return [sources.labels[lot] for lot in lots[np.argsort(-scores.fits[lots], kind="stable")]]
-
-
-def _odds(weighing: Weighing) -> float:
-    """The log odds that the fabric is a sampled one."""
-    fits = weighing.scores.fits
-    return (
-        float(np.logaddexp.reduce(fits[fits > fits.max() - np.log(PLAUSIBLE_ODDS)]))
-        if weighing.scores.ranking.max() > -np.inf
-        else -np.inf
-    )
 
 
 def _is_sampled(weighings: Sequence[Weighing]) -> bool:
@@ -116,7 +105,7 @@ def _is_sampled(weighings: Sequence[Weighing]) -> bool:
         and not any(check.bars_match for check in each.scores.checks)
     ]
     needed = max(np.log(ACCUSING_ODDS), *(each.limits.near for each in weighings))
-    return 2 * len(sound) > len(weighings) and bool(np.mean([_odds(each) for each in sound]) > needed)
+    return 2 * len(sound) > len(weighings) and bool(np.mean([each.scores.fits.max() for each in sound]) > needed)
 
 
 def _paper(answer: Answer) -> object:

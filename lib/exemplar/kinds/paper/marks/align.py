@@ -63,48 +63,12 @@ def from_waves(waves: Waves) -> Floats:
 
 def squared_gaps(marks: Waves, targets: Waves) -> Floats:
     """Squared distances (..., m, t) between marks (..., m) and targets (..., t)."""
-    a, b = marks[..., :, None], targets[..., None, :]
-    lengths = (a.real**2 + a.imag**2) + (b.real**2 + b.imag**2)
-    return np.fmin(np.abs(lengths - 2 * np.abs(a.real * b.real + a.imag * b.imag)), FAR)
-
-
-def agreement(marks: Waves, targets: Waves, tolerance: Floats | float) -> Floats:
-    """How many marks have a target within the tolerance (one, or one a mark); a loose fit counts for less."""
-    misfit = squared_gaps(marks, targets).min(axis=-1, initial=FAR) / np.square(tolerance)
-    return np.where(misfit <= 1, 1 - misfit / 4, 0).sum(axis=-1)
-
-
-def turn_onto(marks: Waves, targets: Waves, tolerance: Floats | float) -> Waves:
-    """For each row of marks (n, m), the unit number that turns it best onto its row of targets (n, t)."""
-    reach = np.broadcast_to(tolerance, marks.shape)
-    turns = np.ones(len(marks), dtype=complex)
-    # Turning keeps lengths, so only a pair of equal length can propose a turn.
-    row, mark, target = np.nonzero(np.abs(np.abs(marks)[:, :, None] - np.abs(targets)[:, None, :]) <= reach[..., None])
-    if not len(row):
-        return turns
-    proposed = np.exp(1j * np.angle(targets[row, target] / marks[row, mark]))
-    marks, targets, reach = marks[row], targets[row], reach[row]
-    for slack in (2, 1):  # a proposal carries the error of its one pair, so the first fit reaches further
-        turned = marks * proposed[:, None]
-        gaps = squared_gaps(turned, targets)
-        pull = np.take_along_axis(targets, gaps.argmin(axis=2), axis=1) * turned.conj()
-        near = gaps.min(axis=2) <= (slack * reach) ** 2
-        proposed *= np.exp(1j * np.angle(np.where(near, pull * np.sign(pull.real) / reach**2, 0).sum(axis=1)))
-    order = np.lexsort((-agreement(marks * proposed[:, None], targets, reach), row))
-    best = order[np.unique(row[order], return_index=True)[1]]
-    turns[row[best]] = proposed[best]
-    return turns
-
-
-def both_faces(marks: Waves, targets: Waves, tolerance: Floats | float, turning: Bools | bool) -> Waves:
-    """Each row of marks face up and face down (2, n, m), turned onto its targets in the rows that may turn."""
-    if marks.ndim == 1:
-        marks = np.tile(marks, (len(targets), 1))
-    faces, count = np.array([marks, marks.conj()]), len(marks)
-    if np.any(turning):
-        rows = np.flatnonzero(np.broadcast_to(turning, count))
-        aims = np.broadcast_to(targets, (count, targets.shape[-1]))[rows]
-        reach = np.broadcast_to(tolerance, marks.shape)[rows]
-        for face in faces:
-            face[rows] *= turn_onto(face[rows], aims, reach)[:, None]
-    return faces
+    x, y, their_x, their_y = (
+        np.ascontiguousarray(each) for each in (marks.real, marks.imag, targets.real, targets.imag)
+    )
+    gaps = x[..., None] * (2 * their_x)[..., None, :]  # in place from here on, which halves the time
+    gaps += y[..., None] * (2 * their_y)[..., None, :]
+    np.abs(gaps, out=gaps)
+    gaps -= (x**2 + y**2)[..., None]
+    gaps -= (their_x**2 + their_y**2)[..., None, :]
+    return np.fmin(np.abs(gaps, out=gaps), FAR, out=gaps)

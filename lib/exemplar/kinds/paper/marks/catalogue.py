@@ -14,14 +14,13 @@ from exemplar.evidence.training import Training, components
 from exemplar.kinds.paper.marks.align import Bools, Ints, runs
 from exemplar.kinds.paper.marks.differences import differ
 from exemplar.kinds.paper.marks.families import same_fabric
-from exemplar.kinds.paper.marks.learning import learn, measure_background, to_readings
+from exemplar.kinds.paper.marks.learning import BACKGROUND_LOTS, learn, measure_background, side_numbers, to_readings
 from exemplar.kinds.paper.marks.overlay import Noise, Patterns, stack
 from exemplar.kinds.paper.marks.recurring import Background
 from exemplar.kinds.paper.marks.search import MarkIndex
 from exemplar.kinds.paper.marks.sheets import Light
-from exemplar.records import Measurement, Progress, quiet
+from exemplar.records import Progress, quiet
 
-BACKGROUND_LOTS = 48  # more would move the noise by little, and each change to one of them means learning all again
 TWIN_SHARE = 0.1  # of the lots with repeat readings
 
 
@@ -89,8 +88,9 @@ def learn_catalogue(training: Training, progress: Progress = quiet, earlier: Cat
     sample = np.argsort(digests)[:BACKGROUND_LOTS]
     if earlier and sorted(earlier.digests)[:BACKGROUND_LOTS] == [digests[lot] for lot in sample]:
         return _updated(earlier, training, digests, progress)
-    background = measure_background(to_readings(training, np.flatnonzero(np.isin(training.y, sample)))[0])
-    patterns = learn(to_readings(training, np.arange(len(training.y)))[0], background, progress)
+    readings = to_readings(training, np.arange(len(training.y)))[0]
+    background = measure_background(readings[np.isin(readings.lot, sample)])
+    patterns = learn(readings, background, progress)
     links = same_fabric(patterns, np.ones(len(patterns), dtype=bool), background.noise)
     return Catalogue(training.labels, digests, patterns, background, links)
 
@@ -118,24 +118,22 @@ def relearn(whole: Catalogue, training: Training) -> Catalogue:
 
 def _digests(training: Training) -> list[str]:
     """Of all that each lot's patterns depend on, which no name is part of."""
-    lots: list[list[Measurement]] = [[] for _ in training.labels]
-    for lot, each in zip(training.y.tolist(), training.measurements, strict=True):
-        lots[lot].append(each)
+    order = np.argsort(training.y, kind="stable")
+    lots, starts = training.y[order], runs(training.y[order])[0]
+    contents = [
+        each.content or hashlib.sha256(each.features["points"].tobytes()).hexdigest() for each in training.measurements
+    ]
+    sides = side_numbers(training.measurements)[order]
+    table = np.empty(len(order), [("content", "S24"), ("specimen", "i4"), ("side", "i4")])
+    table["content"] = np.array(contents, "S24")[order]
+    for name, values in (("specimen", training.specimens[order]), ("side", sides)):
+        # Each value becomes the place, within its lot, where it first stands.
+        _, first, same = np.unique(lots * (values.max() + 1) + values, return_index=True, return_inverse=True)
+        table[name] = first[same] - starts[lots]
+    table["side"][sides == 0] = -1
     digests, times = [], Counter[str]()
-    for own in lots:
-        sides, specimens = (
-            ["", *(each.columns.get("side", "").casefold() for each in own)],
-            [each.specimen for each in own],
-        )
-        contents = [each.content or each.features["points"].tobytes() for each in own]
-        digest = hashlib.sha256(repr([contents, _partition(sides), _partition(["", *specimens])]).encode()).hexdigest()[
-            :24
-        ]
+    for own in np.split(table, starts[1:]):
+        digest = hashlib.sha256(own.tobytes()).hexdigest()[:24]
         times[digest] += 1  # two lots may hold the very same readings
         digests.append(f"{digest} {times[digest]}")
     return digests
-
-
-def _partition(names: Sequence[str]) -> list[int]:
-    first: dict[str, int] = {}
-    return [first.setdefault(name, place) for place, name in enumerate(names)]

@@ -27,7 +27,7 @@ def differ(one: Patterns, others: Patterns, noise: Noise) -> tuple[Bools, Ints]:
     sampling = noise.shrinkage**2 * (1 / one.specimens + 1 / others.specimens)
     shrinkage = np.sqrt(DRIFT**2 + sampling + INSTRUMENT_ERROR**2 * turning)
     own = one.variance + (UNEVEN_DRIFT * radii(marks)) ** 2 + bias_variance(one, others)
-    pose = lay(marks, theirs, own, others.variance, shrinkage=shrinkage, square=~turning)
+    pose = lay(marks, theirs, own, others.variance, shrinkage=shrinkage, square=~turning, edge=one.rich & others.rich)
     gaps, variance = squared_gaps(pose.apply(marks), theirs), own[:, :, None] + others.variance[:, None, :]
 
     lacked, lacks = _missed(one, others), _missed(others, one)

@@ -7,8 +7,8 @@ from exemplar.kinds.paper.marks.differences import differ
 from exemplar.kinds.paper.marks.overlay import Noise, Patterns, other_surface
 
 FEWEST_SHARED = 3  # marks
-CELL = 0.008  # of a frequency; a mark is sought in its own cell and the two beside it
-CELLS = 700
+CELL = 0.006  # of a frequency; a mark is sought in its own cell and the two beside it
+CELLS = 900
 ROWS, PAIRS = 512, 2000  # at a time
 
 

@@ -1,7 +1,9 @@
 """From references to patterns, and to the noise that their repeat readings show."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,10 +14,11 @@ from exemplar.kinds.paper.marks.overlay import RADII, USUAL_FLOC, USUAL_NOISE, U
 from exemplar.kinds.paper.marks.patterns import best_patterns, find_patterns
 from exemplar.kinds.paper.marks.recurring import Background, Readings
 from exemplar.kinds.paper.marks.sheets import Light, to_sheets
-from exemplar.learning.cores import in_processes
-from exemplar.records import Progress, quiet
+from exemplar.learning.cores import Done, in_processes
+from exemplar.records import Measurement, Progress, quiet
 
 MOST_READINGS = 60  # of a lot in one light; more would move its marks by under a twentieth of a bin
+BACKGROUND_LOTS = 48  # more would move the noise by little, and each change to one of them means learning all again
 MAP_BINS = 256
 USUAL_WEIGHT = 10  # the usual noise counts as so many readings, so that a small collection moves it little
 SHARE = 2000  # readings learned at a time
@@ -23,31 +26,40 @@ FEWEST_SHARES = 10  # that are worth starting a process for
 
 
 def to_readings(training: Training, rows: Ints) -> tuple[Readings, Ints]:
-    """Some of the references by lot and light, and their rows. Within a group they keep the training's order."""
+    """Some of the references by lot, light and content, and their rows."""
     chosen = [training.measurements[row] for row in rows.tolist()]
-    sheets = to_sheets([each.features for each in chosen])
-    lot, sides = training.y[rows], numbered(["", *(each.columns.get("side", "").casefold() for each in chosen)])[1:]
+    sheets, lot = to_sheets([each.features for each in chosen]), training.y[rows]
     group = len(Light) * lot + sheets.light
-    order = np.argsort(group, kind="stable")
-    return Readings(**vars(sheets), lot=lot, group=group, specimen=training.specimens[rows], side=sides)[order], rows[
-        order
-    ]
+    order = np.lexsort((np.array([each.content for each in chosen], "S8"), group))
+    readings = Readings(
+        **vars(sheets), lot=lot, group=group, specimen=training.specimens[rows], side=side_numbers(chosen)
+    )
+    return readings[order], rows[order]
+
+
+def side_numbers(measurements: Sequence[Measurement]) -> Ints:
+    """A number for each side's name, and 0 for none."""
+    names = [each.columns.get("side", "") for each in measurements]
+    return numbered(["", *map(str.casefold, names)])[1:] if any(names) else np.zeros(len(names), dtype=np.intp)
 
 
 def learn(readings: Readings, background: Background, progress: Progress = quiet) -> Patterns:
-    parts = [(each,) for each in shares(_at_most(readings, MOST_READINGS))]
-    found: list[Patterns] = []
-    for patterns in in_processes(partial(find_patterns, background=background), parts, len(parts) // FEWEST_SHARES):
-        progress(len(found) / len(parts), "Finding the marks that recur in each lot")
-        found.append(patterns)
-    return stack(found)
+    return stack(in_shares(partial(learn_share, background=background), readings, progress))
 
 
-def shares(readings: Readings) -> list[Readings]:
-    """Whole groups, a few at a time."""
+def learn_share(readings: Readings, background: Background) -> Patterns:
+    return find_patterns(_at_most(readings, MOST_READINGS), background)
+
+
+def in_shares(work: Callable[[Readings], Done], readings: Readings, progress: Progress = quiet) -> list[Done]:
+    """Whole groups, a few at a time, and in several processes where they are many."""
     starts, _, place = runs(readings.group)
-    cuts = runs(starts[place] // SHARE)[0]
-    return [readings[start:stop] for start, stop in zip(cuts, [*cuts[1:], len(readings)], strict=True)]
+    cuts = [*runs(starts[place] // SHARE)[0], len(readings)]
+    shares, done = [(readings[start:stop],) for start, stop in pairwise(cuts)], list[Done]()
+    for each in in_processes(work, shares, len(shares) // FEWEST_SHARES):
+        progress(len(done) / len(shares), "Finding the marks that recur in each lot")
+        done.append(each)
+    return done
 
 
 def measure_background(readings: Readings) -> Background:

@@ -11,7 +11,7 @@ import numpy as np
 
 from exemplar.kinds.paper.marks import Floats
 from exemplar.kinds.paper.marks.align import Bools, Ints, Rows, Waves, gather, squared_gaps
-from exemplar.kinds.paper.marks.pose import REACH, Pose, lay
+from exemplar.kinds.paper.marks.pose import EDGE_COST, REACH, Pose, lay
 from exemplar.kinds.paper.marks.sheets import LEVELS, Light, Marks, Sheets, bias_variance
 
 RADII = np.geomspace(8, 1024, 64)  # bins
@@ -22,6 +22,7 @@ INSTRUMENT_ERROR = 0.002  # between the scales of a scanner and any other instru
 UNEVEN = 0.3  # the share of its shrinkage by which each mark of a sheet moves alone
 FABRIC_MARKS = 3.0  # that a sensor reading shows
 SPLIT, SPLIT_BINS = 0.03, 3.0  # the share of a scan's marks that are a side peak of the true one, and how far off
+RICH = 6  # marks
 USUAL = 0.7  # the chance of showing, from which a mark's absence is remarkable
 STRENGTH_SCATTER = 0.2  # the logistic scale of a mark's log strength from scan to scan
 
@@ -62,6 +63,11 @@ class Patterns(Marks):
     specimens: Ints  # (n,): how many it was learned from
     lot: Ints  # (n,)
     one_sided: Bools  # (n,): all the lot's readings in this light may be of one side
+
+    @property
+    def rich(self) -> Bools:
+        """Scans with so many marks that a lattice, stretched or not, cannot fit them by chance."""
+        return self.scanned & (self.seen.sum(axis=1) >= RICH)
 
 
 def stack(parts: list[Patterns]) -> Patterns:
@@ -165,7 +171,8 @@ def overlay(sheets: Sheets, patterns: Patterns, noise: Noise) -> Overlay:
     """Either may have a single row, which then meets every row of the other."""
     turning, own = sheets.scanned | patterns.scanned, noise.variance(sheets) + bias_variance(sheets, patterns)
     shrinkage = np.hypot(noise.shrinkage * np.sqrt(1 + 1 / patterns.specimens), INSTRUMENT_ERROR * turning)
-    pose = lay(sheets.marks, patterns.marks, own, patterns.variance, shrinkage=shrinkage, square=~turning)
+    edge = sheets.scanned & patterns.rich
+    pose = lay(sheets.marks, patterns.marks, own, patterns.variance, shrinkage=shrinkage, square=~turning, edge=edge)
     marks = pose.apply(sheets.marks)
     gaps, variance = squared_gaps(marks, patterns.marks), own[:, :, None] + patterns.variance[:, None, :]
 
@@ -197,7 +204,8 @@ def relative_score(laid: Overlay, *, kept: Floats | float = 0.3, moved_bins: flo
     density = in_place * laid.density + (1 - in_place) * moved
     lost = (laid.chance * (1 - stays)).sum(axis=1) / np.maximum(laid.chance.sum(axis=1), 1e-9)
     unseen = 1 - (1 - laid.unseen) * (1 - lost[:, None])
-    return _log_ratio(density, laid.chance * stays, unseen, laid) - laid.pose.cost
+    cost = laid.pose.cost - EDGE_COST * laid.pose.at_edge  # another thread count looks just like an edge sheet
+    return _log_ratio(density, laid.chance * stays, unseen, laid) - cost
 
 
 def kernel(gaps: Floats, variance: Floats) -> Floats:

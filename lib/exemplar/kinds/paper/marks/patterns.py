@@ -18,11 +18,13 @@ from exemplar.kinds.paper.marks.overlay import (
     relative_score,
     stack,
 )
+from exemplar.kinds.paper.marks.pose import Pose
 from exemplar.kinds.paper.marks.recurring import Background, Readings, recurring
 from exemplar.kinds.paper.marks.sheets import Light
 
 MOST_PATTERNS = 4  # a lot and light
 LEAST_SHARE = 0.1  # of a lot's readings; a smaller group is taken for strays
+FIRST_READINGS = 8  # the richest, from which a pattern is sketched
 STRAY_SCORE = 5.0  # by which a similar fabric must explain a reading better for it to be left out
 BOTH_SIDES_LIKELY = 6  # sensor readings or transmitted scans, laid at random
 
@@ -54,7 +56,7 @@ def find_patterns(readings: Readings, background: Background) -> Patterns:
     fits = laid.score > relative_score(laid) - STRAY_SCORE
     fits |= (np.bincount(readings.group, fits) == 0)[readings.group]
     chosen = np.flatnonzero(fits)[np.argsort(row[fits], kind="stable")]
-    patterns = recurring(_as_laid(replace(readings, group=row)[chosen], laid[chosen]), background)
+    patterns = recurring(_as_laid(replace(readings, group=row)[chosen], laid.pose[chosen]), background)
     group = readings.group[chosen[runs(row[chosen])[0]]]
     one_sided = _one_sided(readings) & (np.bincount(group) == 1)
     return complete_lattices(replace(patterns, one_sided=one_sided[group]))
@@ -78,23 +80,25 @@ def _grow(readings: Readings, background: Background) -> tuple[Patterns, Bools]:
     radius = radii(readings.marks)
     fabric, floc = fabric_density(radius), background.noise.floc_at(radius, readings.scanned[:, None])
     richness = (~np.isnan(readings.marks) * clarity(readings, readings) * fabric / (fabric + floc)).sum(axis=1)
-    seeds = np.lexsort((-richness.round(9), place))[starts]
+    by_richness = np.lexsort((-richness.round(9), place))
+    seeds, richest = by_richness[starts], np.sort(by_richness[np.arange(len(place)) - starts[place] < FIRST_READINGS])
     patterns = recurring(readings[seeds], background, least_odds=0.1)
-    for _ in range(2):
-        laid = overlay(readings, patterns[place], background.noise)
-        members = (laid.score > np.maximum(relative_score(laid), 0)) & (readings.side == readings.side[seeds][place])
-        members[seeds] |= np.bincount(place, members) == 0
-        patterns = recurring(_as_laid(readings[members], laid[members]), background)
+    for rows in (richest, np.arange(len(place))):
+        tried, own = readings[rows], place[rows]
+        laid = overlay(tried, patterns[own], background.noise)
+        members = (laid.score > np.maximum(relative_score(laid), 0)) & (tried.side == readings.side[seeds][own])
+        members[np.searchsorted(rows, seeds)] |= np.bincount(own, members) == 0
+        patterns = recurring(_as_laid(tried[members], laid.pose[members]), background)
     return patterns, members
 
 
-def _as_laid(readings: Readings, laid: Overlay) -> Readings:
+def _as_laid(readings: Readings, pose: Pose) -> Readings:
     """The readings in one frame for each group: that of their mean size, and of their usual turn."""
     starts, sizes, place = runs(readings.group)
-    scale, skew = np.add.reduceat(laid.pose.scale, starts) / sizes, np.add.reduceat(laid.pose.skew, starts) / sizes
-    turn = laid.pose.turn[np.lexsort((laid.pose.turn, place))[starts + (sizes - 1) // 2]]
-    mean = replace(laid.pose[starts], mirrored=np.zeros(len(starts), dtype=bool), turn=turn, scale=scale, skew=skew)
-    marks: Waves = mean[place].undo(laid.marks)
+    scale, skew = np.add.reduceat(pose.scale, starts) / sizes, np.add.reduceat(pose.skew, starts) / sizes
+    turn = pose.turn[np.lexsort((pose.turn, place))[starts + (sizes - 1) // 2]]
+    mean = replace(pose[starts], mirrored=np.zeros(len(starts), dtype=bool), turn=turn, scale=scale, skew=skew)
+    marks: Waves = mean[place].undo(pose.apply(readings.marks))
     return replace(readings, marks=marks)
 
 

@@ -12,6 +12,9 @@ VOTE = REACH**2 / 2  # of a pair that agrees exactly; about its log likelihood r
 # How a sheet that was meant to lie square really lies: the share of sheets, and the standard deviation of their turn.
 SQUARE_TURNS = ((0.5, np.radians(0.2)), (0.45, np.radians(2.0)))
 ANY_TURN = 0.05  # the rest
+# Near the edge of the machine's web, paper shrinks up to 3% more, but along one direction only.
+EDGE_SHRINKAGE, EDGE_COST = 0.009, 2.0
+ONE_WAY = 0.005  # the most by which scale and skew then differ; a shear is all skew
 REFITS = 2
 
 
@@ -25,6 +28,8 @@ class Pose(Rows):
     skew: Waves  # a stretch along one direction and as much shrinkage across it
     cost: Floats  # minus the log of the prior probability of a pose this close
     strain: Floats  # the squared size of scale and skew, in standard deviations
+    gain: Floats  # the votes of the marks that agree, less the cost
+    at_edge: Bools
 
     def apply(self, marks: Waves) -> Waves:
         turned = np.where(self.mirrored[:, None], marks.conj(), marks) * np.exp(1j * self.turn)[:, None]
@@ -57,11 +62,13 @@ def lay(
     *,
     shrinkage: Floats | float,
     square: Bools | bool = False,
+    edge: Bools | bool = False,
 ) -> Pose:
     """The best pose of each row of marks (n, m) on its row of targets (n, t). Either may have a single row.
 
     Variances are of each mark's position along each axis, in the marks' own unit. `shrinkage` is the standard deviation
     of the stretch between two sheets, along each direction. Rows that are `square` were measured at about one turn.
+    Rows with `edge` may also take a much larger stretch along one direction.
     """
     count = max(len(marks), len(targets))
     marks, targets = (np.broadcast_to(each, (count, each.shape[1])) for each in (marks, targets))
@@ -76,13 +83,25 @@ def lay(
     theirs = target_variance[row, target]
     pairs = _Pairs(row, marks[row, mark], targets[row, target], variance[row, mark] + theirs, slack[row, mark] + theirs)
 
-    (up, up_gain), (down, down_gain) = (_lay_face(pairs, shrinkage, square, mirrored=each) for each in (False, True))
-    flip = down_gain > up_gain + 1e-9
-    return Pose(**{name: np.where(flip, getattr(down, name), values) for name, values in vars(up).items()})
+    up, down = (_lay_face(pairs, shrinkage, square, mirrored=each) for each in (False, True))
+    pose = _either(down.gain > up.gain + 1e-9, down, up)
+    if not np.any(edge):
+        return pose
+    may = np.broadcast_to(edge, count)[:, None]
+    wide = lay(
+        np.where(may, marks, np.nan), targets, variance, target_variance, shrinkage=EDGE_SHRINKAGE, square=square
+    )
+    wide = replace(wide, cost=wide.cost + EDGE_COST, gain=wide.gain - EDGE_COST, at_edge=may[:, 0])
+    one_way = np.abs(np.abs(wide.skew) - np.abs(wide.scale)) < ONE_WAY
+    return _either(may[:, 0] & one_way & (wide.gain > pose.gain), wide, pose)
 
 
-def _lay_face(pairs: _Pairs, shrinkage: Floats, square: Bools, *, mirrored: bool) -> tuple[Pose, Floats]:
-    """The pose on one face, and its votes less its cost. A row with no pair is left as it lies."""
+def _either(first: Bools, one: Pose, other: Pose) -> Pose:
+    return Pose(**{name: np.where(first, values, getattr(other, name)) for name, values in vars(one).items()})
+
+
+def _lay_face(pairs: _Pairs, shrinkage: Floats, square: Bools, *, mirrored: bool) -> Pose:
+    """A row with no pair is left as it lies."""
     count = len(square)
     turn, scale, cost, strain, gain = np.zeros((5, count))
     skew = np.zeros(count, dtype=complex)
@@ -91,7 +110,7 @@ def _lay_face(pairs: _Pairs, shrinkage: Floats, square: Bools, *, mirrored: bool
         rows, proposed, voters = _vote(pairs, square)
         fitted = _fit(pairs[voters], proposed, shrinkage[rows], square[rows])
         turn[rows], scale[rows], skew[rows], cost[rows], strain[rows], gain[rows] = fitted
-    return Pose(np.full(count, mirrored), turn, scale, skew, cost, strain), gain
+    return Pose(np.full(count, mirrored), turn, scale, skew, cost, strain, gain, np.zeros(count, dtype=bool))
 
 
 def _vote(pairs: _Pairs, square: Bools) -> tuple[Ints, Floats, Ints]:

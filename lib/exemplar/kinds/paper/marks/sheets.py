@@ -56,8 +56,9 @@ def light_of(features: Features) -> Light:
 
 def to_sheets(features: Sequence[Features]) -> Sheets:
     """A reading, its mirror image and any reordering of its ranks give the very same marks."""
-    light = np.array([light_of(each) for each in features], dtype=np.intp)
-    scans = {row: _strongest(features[row]["points"]) for row in np.flatnonzero(light).tolist()}
+    scans = {row: _strongest(each["points"]) for row, each in enumerate(features) if is_scan(each)}
+    light = np.full(len(features), Light.SENSOR.value)
+    light[list(scans)] = [light_of(features[row]) for row in scans]
     points = [each["points"][scans[row]] if row in scans else each["points"] for row, each in enumerate(features)]
     marks = to_waves(pad(points, np.nan)) / BIN
     ranks = np.tile(np.arange(marks.shape[1]), (len(marks), 1))
@@ -78,7 +79,7 @@ def to_sheets(features: Sequence[Features]) -> Sheets:
         faintest[row] += 2.0 * (1.2 * np.fmax.reduce(np.abs(marks[row])) < LEVELS)
 
     marks = _upper(np.round(marks, 6))
-    face_down = np.round(np.nansum(marks.real * marks.imag**3, axis=1, keepdims=True), 1) < 0
+    face_down = np.round(np.nansum(marks.real * marks.imag * np.square(marks.imag), axis=1, keepdims=True), 1) < 0
     marks = _upper(np.where(face_down, marks.conj(), marks))
     order = np.argsort(marks, axis=1)
     rows = np.arange(len(marks))[:, None]
@@ -110,13 +111,16 @@ def _upper(marks: Waves) -> Waves:
 
 def _merge_neighbours(marks: Waves) -> tuple[Waves, Floats]:
     """A sensor's marks with each peak once, and their variances."""
-    gaps = squared_gaps(marks, marks)
-    row, first, second = np.nonzero(np.triu(gaps <= NEIGHBOURS**2, 1))
+    radius, (first, second) = np.abs(marks).astype(np.float32), np.triu_indices(marks.shape[1], 1)
+    row, pair = np.nonzero(np.abs(radius[:, first] - radius[:, second]) <= NEIGHBOURS)
+    gaps = squared_gaps(marks[row, first[pair], None], marks[row, second[pair], None]).ravel()
+    near = gaps <= NEIGHBOURS**2
+    row, first, second = row[near], first[pair[near]], second[pair[near]]
     # A mark and its negative have one square, so squares can be averaged across the ends of the axis.
     squares, counts, spread = marks**2, np.ones(marks.shape), np.zeros(marks.shape)
     np.add.at(squares, (row, first), marks[row, second] ** 2)
     np.add.at(counts, (row, first), 1)
-    np.maximum.at(spread, (row, first), gaps[row, first, second] / 8)  # the peak may lie nearer either listing
+    np.maximum.at(spread, (row, first), gaps[near] / 8)  # the peak may lie nearer either listing
     merged = np.sqrt(squares / counts)
     merged[row, second] = np.nan
     return merged, 1 / 12 + _rounding(merged) + spread

@@ -34,7 +34,6 @@ RELATIVES = (
 STRANGERS = 0.1  # unrelated
 MOST_KEPT = 0.9  # how often a relative keeps a mark that every lot has
 NEAREST = 6  # patterns whose relatives are weighed; those of the others would add nothing
-RICH = 8  # marks
 SET_ASIDE = 1000.0
 PAIRS_AT_ONCE = 300_000  # of a sheet's mark and a pattern's
 
@@ -46,7 +45,7 @@ class Weighed:
     rows: Ints
     scores: Floats  # log likelihood ratios against an arbitrary fabric
     agreeing: Ints  # how many of the sheet's marks each pattern has
-    unsampled: float  # the like score of all unsampled fabrics together, with their prior weights
+    odds: float  # the log odds that its fabric is a sampled one
     telling: int  # of the marks that agree with the best, those that most other fabrics lack
     stray: int  # clear marks of the sheet that the best lacks
     turn: float  # radians, of the sheet against the best
@@ -82,14 +81,16 @@ def weigh_among(sheets: Sheets, catalogue: Catalogue, rows: Ints) -> Iterator[We
     blur = np.log1p(0.5 / patterns.specimens[rows[:, :NEAREST]]).ravel()
     distinct, place = np.unique(rows[:, :NEAREST].ravel(), return_inverse=True)
     # In a rich scan, the marks off the lattice are the felt's and the other fabric's, and they come and go.
-    rich = patterns.scanned[distinct] & (catalogue.mark_counts[distinct] >= RICH)
-    woven = (rich[:, None] | on_lattice(patterns.marks[distinct]))[place]
+    near = patterns[distinct]
+    woven = np.ones(near.marks.shape, dtype=bool)
+    woven[~near.rich] = on_lattice(near.marks[~near.rich])
     for weight, kept_woven, kept_other, moved_bins, gone in RELATIVES:
-        kept = np.maximum(np.where(woven, kept_woven, kept_other), np.minimum(common, MOST_KEPT))
+        kept = np.maximum(np.where(woven[place], kept_woven, kept_other), np.minimum(common, MOST_KEPT))
         related = relative_score(nearest, kept=kept, moved_bins=moved_bins, gone=gone)
         unsampled = np.logaddexp(
             unsampled, np.logaddexp.reduce((related + blur).reshape(count, -1), axis=1) + np.log(weight)
         )
-    summaries = unsampled, telling, best.unexplained.sum(axis=1), best.pose.turn
+    odds = np.logaddexp.reduce(scores[:, :NEAREST], axis=1) - unsampled
+    summaries = odds, telling, best.unexplained.sum(axis=1), best.pose.turn
     for n, summary in enumerate(zip(*(each.tolist() for each in summaries), strict=True)):
         yield Weighed(rows[n], scores[n], agrees[n].sum(axis=1), *summary)

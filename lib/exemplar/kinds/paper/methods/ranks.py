@@ -12,6 +12,7 @@ from exemplar.evidence.checks import Check
 from exemplar.evidence.shortlists.method import Identifier, Scores
 from exemplar.evidence.training import Indices, Training, in_content_order
 from exemplar.kinds.paper.marks import Floats, is_scan
+from exemplar.kinds.paper.marks.align import pad
 from exemplar.kinds.paper.marks.catalogue import Catalogue, learn_catalogue, relearn
 from exemplar.kinds.paper.methods.scoring import MERELY_POOR, MarkScores, pool_sheets, score_sheets
 from exemplar.options import Settings
@@ -40,10 +41,8 @@ def ranked_references(references: References) -> Training:
 
 def rank_points(readings: Sequence[Measurement], ranks: int) -> Floats:
     """(readings, ranks, 2), NaN where a reading has fewer marks."""
-    points = np.full((len(readings), ranks, 2), np.nan)
-    for row, each in zip(points, readings, strict=True):
-        row[: len(each.features["points"])] = each.features["points"][:ranks]
-    return points
+    points = pad([each.features["points"] for each in readings], np.nan)[:, :ranks]
+    return np.pad(points, ((0, 0), (0, ranks - points.shape[1]), (0, 0)), constant_values=np.nan)
 
 
 @dataclass(frozen=True)

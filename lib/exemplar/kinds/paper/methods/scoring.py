@@ -15,6 +15,7 @@ from exemplar.kinds.paper.methods.sparing import ONE_FACE, SLIGHT, sparing_check
 from exemplar.records import Measurement
 
 FEWEST_MARKS = 3  # of a match, the weave mark included; any two fix a turn and a face
+FITS = np.log(3)  # the log odds from which a sheet is taken to fit a lot, if not yet to match it
 MERELY_POOR = -2.0  # the least log odds of a sheet that lacks a lot's marks but shows few others
 UNSCORED = 50.0  # by which a lot that the index passed over trails the rest
 # Agreeing marks for each that the lot lacks. A rich scan has a few, of the felt or the other fabric, that come and go.
@@ -29,7 +30,7 @@ NO_MARKS = Check.declining(
 
 @dataclass(frozen=True)
 class MarkScores(Scores):
-    """`closeness` is the log odds of each lot against all the fabrics that nobody sampled."""
+    """The best `closeness` is the log odds of a sampled fabric against all others. The rest trail it by score."""
 
     unexplained: bool = False  # the sheet shows clear marks that the closest lot lacks
     both_faces: bool = False
@@ -51,10 +52,10 @@ def _scores(catalogue: Catalogue, sheet: Sheets, weighed: Weighed) -> MarkScores
     ranking = np.full(count, weighed.scores[-1] - UNSCORED)
     np.maximum.at(ranking, catalogue.patterns.lot[weighed.rows], weighed.scores)
     ranking = ranking.round(6)
-    odds = ranking - round(weighed.unsampled, 6)
+    odds = ranking + round(weighed.odds - weighed.scores[0], 6)
     if weighed.stray <= sheet.scanned[0] or 2 * weighed.stray < agreeing:  # one mark of a scan may be the felt's
         odds += max(0, MERELY_POOR - odds.max())
-    fits = odds.max() > 0
+    fits = odds.max() > FITS
     checks = list(sparing_checks(catalogue, sheet, weighed, fits=fits))
     if fits and (agreeing < FEWEST_MARKS or not weighed.telling):
         reason = "Too few of its marks agree to tell one fabric from another. Measure another part of the sheet."
@@ -80,7 +81,7 @@ def pool_sheets(catalogue: Catalogue, readings: Sequence[Measurement], singles: 
     one_face = np.zeros(fits.shape, dtype=bool)
     for row, each in zip(one_face, scores, strict=True):
         row[[catalogue.numbers[lot] for check in each.checks if check.name == ONE_FACE for lot in check.sources]] = True
-    counts = ~(one_face & (fits <= 0) & (fits > 0).any(axis=0))
+    counts = ~(one_face & (fits <= FITS) & (fits > FITS).any(axis=0))
     ranking, odds = (np.where(counts, each, 0).sum(axis=0) / counts.sum(axis=0) for each in (rankings, fits))
 
     best = ranking.argmax()
@@ -95,10 +96,10 @@ def pool_sheets(catalogue: Catalogue, readings: Sequence[Measurement], singles: 
 def _with_details(catalogue: Catalogue, scores: MarkScores) -> MarkScores:
     alike = catalogue.families == catalogue.families[scores.fits.argmax()]
     slight = [catalogue.numbers[lot] for check in scores.checks if check.name == SLIGHT for lot in check.sources]
-    alike[slight] = scores.fits[slight] > 0
+    alike[slight] = scores.fits[slight] > -FITS
     family = np.flatnonzero(alike).tolist()
     details = {
         "indistinguishable": sorted(catalogue.labels[lot] for lot in family) if len(family) > 1 else [],
-        "unsampled_probability": round(float(1 / (1 + np.exp(np.minimum(scores.fits, 50)).sum())), 4),
+        "unsampled_probability": round(float(np.exp(-np.logaddexp(0, scores.fits.max()))), 4),
     }
     return replace(scores, details={**scores.details, **details})

@@ -1,20 +1,21 @@
 """Doubts for the curator: outliers, readings that do not fit their lot, and lots that split into groups."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from exemplar.evidence.rates import Rates
-from exemplar.evidence.training import Training, in_content_order
+from exemplar.evidence.training import Training
 from exemplar.evidence.wording import counted, listed
 from exemplar.kinds.paper.marks.align import Bools, Ints, runs
-from exemplar.kinds.paper.marks.catalogue import Catalogue, learn_catalogue
-from exemplar.kinds.paper.marks.learning import shares, to_readings
-from exemplar.kinds.paper.marks.overlay import relative_score
+from exemplar.kinds.paper.marks.catalogue import Catalogue
+from exemplar.kinds.paper.marks.learning import BACKGROUND_LOTS, in_shares, learn_share, measure_background, to_readings
+from exemplar.kinds.paper.marks.overlay import Patterns, relative_score, stack
 from exemplar.kinds.paper.marks.patterns import STRAY_SCORE, best_patterns
-from exemplar.kinds.paper.marks.recurring import Readings
+from exemplar.kinds.paper.marks.recurring import Background, Readings
 from exemplar.kinds.paper.methods.lattice import Lattice
 from exemplar.kinds.paper.methods.scoring import score_sheets
 from exemplar.kinds.paper.review.outliers import screen
@@ -36,34 +37,40 @@ MIRROR = (
 class Placed(NamedTuple):
     """How each reading lies on its own lot's patterns."""
 
-    row: Ints  # of its best pattern
+    row: Ints  # of its best pattern; a lot's are numbered in a run
     fits: Bools
     telling: Bools  # it fits with more than one mark
     mirrored: Bools
 
 
 def review(references: References) -> tuple[list[Flag], list[Exhibit]]:
-    training = Training.of(in_content_order(references.select()))
+    training = Training.of(references.select())
     if not training.measurements:
         return [], []
-    catalogue = learn_catalogue(training)
     readings, order = to_readings(training, np.arange(len(training.y)))
     measurements = [training.measurements[row] for row in order.tolist()]
-    placed = Placed(*map(np.concatenate, zip(*(_place(each, catalogue) for each in shares(readings)), strict=True)))
+    firsts = runs(readings.lot)[0].tolist()
+    sample = np.argsort([measurements[row].content for row in firsts], kind="stable")[:BACKGROUND_LOTS]
+    background = measure_background(readings[np.isin(readings.lot, sample)])
+    patterns, places = zip(*in_shares(partial(_place, background=background), readings), strict=True)
+    placed = Placed(*map(np.concatenate, zip(*places, strict=True)))
+    catalogue = Catalogue(training.labels, (), stack(list(patterns)), background, np.empty((0, 2), dtype=np.intp))
 
     _, sizes, group = runs(readings.group)
     misfits = [measurements[row] for row in np.flatnonzero(~placed.fits & (sizes[group] > 1))[:MOST_FLAGS]]
     flags = list(_misfit_flags(misfits, catalogue))
     twins, mirrors, table = _splits(measurements, readings, placed)
-    outliers, exhibits = screen(measurements)
+    outliers, exhibits = screen(training.measurements)
     flagged = {flag.ids for flag in flags}
     return [*flags, *twins, *(flag for flag in outliers if flag.ids not in flagged), *mirrors], [*exhibits, *table]
 
 
-def _place(readings: Readings, catalogue: Catalogue) -> Placed:
-    row, laid = best_patterns(readings, catalogue.patterns, catalogue.noise)
+def _place(readings: Readings, background: Background) -> tuple[Patterns, Placed]:
+    patterns = learn_share(readings, background)
+    row, laid = best_patterns(readings, patterns, background.noise)
     fits = laid.score > np.maximum(relative_score(laid), 0) - STRAY_SCORE
-    return Placed(row, fits, fits & (laid.close.any(axis=2).sum(axis=1) > 1), laid.pose.mirrored ^ readings.flipped)
+    telling = fits & (laid.close.any(axis=2).sum(axis=1) > 1)
+    return patterns, Placed(row, fits, telling, laid.pose.mirrored ^ readings.flipped)
 
 
 def _splits(

@@ -11,9 +11,9 @@ from sklearn.preprocessing import StandardScaler
 from exemplar.evidence.wording import counted
 from exemplar.kinds.charts import QUESTIONED, REFERENCE
 from exemplar.kinds.paper.exhibits.maps import lot_style
-from exemplar.kinds.paper.marks import Floats, to_steps
+from exemplar.kinds.paper.marks import Floats, is_scan, to_steps
 from exemplar.kinds.paper.marks.align import Bools
-from exemplar.kinds.paper.methods.ranks import has_ranks, rank_points
+from exemplar.kinds.paper.methods.ranks import FEWEST_RANKS, rank_points
 from exemplar.records import SEED, Exhibit, Flag, Measurement
 
 RANKS, COMPONENTS, EPS, LEAST_POINTS = 10, 7, 5.0, 7
@@ -37,11 +37,11 @@ def dbscan_outliers(scores: Floats) -> Bools:
 
 
 def screen(measurements: Sequence[Measurement]) -> tuple[list[Flag], list[Exhibit]]:
-    readings = [each for each in measurements if has_ranks(each)]
-    if len(readings) <= COMPONENTS:
+    lengths = np.array([0 if is_scan(each.features) else len(each.features["points"]) for each in measurements])
+    if (lengths >= FEWEST_RANKS).sum() <= COMPONENTS:
         return [], []
-    ranks = min(RANKS, int(np.median([len(each.features["points"]) for each in readings])))
-    readings = [each for each in readings if len(each.features["points"]) >= ranks]
+    ranks = min(RANKS, int(np.median(lengths[lengths >= FEWEST_RANKS])))
+    readings = [measurements[row] for row in np.flatnonzero(lengths >= ranks).tolist()]
     values = np.hstack(to_steps(rank_points(readings, ranks))).round(4)
     if len(readings) <= COMPONENTS or not np.ptp(values, axis=0).any():
         return [], []
