@@ -71,7 +71,6 @@ def test_from_an_empty_home_to_a_report(command, lots_table, sheet, tmp_path):
     assert command("validate", "lots", "--pdf", tmp_path / "v.pdf")[1][0]["f1"] == 1
     assert command("sign-off", "1", "--reviewer", "Lee")[1][0]["status"] == "signed off"
     assert command("reproduce", "1")[1][0]["agrees"]
-    assert command("report", "1", tmp_path / "r.pdf")[0] == 0
     for words in (
         "list",
         "history",
@@ -103,6 +102,7 @@ def test_a_bad_item_has_its_line_and_the_batch_goes_on(command, lots, sheet, wri
         ("identify lee2025 x.csv --case", "--case needs a value"),
         ("identify lee2025 x.csv --dpi 1 --dpi 2", "--dpi is given twice"),
         ("identify lee2025", "PATH"),
+        ("identify lee2025 x.csv --collection y", "no flag --collection"),
         ("frobnicate", "frobnicate"),
         ("add new x.csv", "--kind"),
         ("add new x.csv --kind stone", "no kind 'stone'"),

@@ -52,7 +52,8 @@ class KindCommand(Command):
             given[option.opts[0]] = values
 
         further = [
-            click.Option([name], multiple=True, hidden=True, expose_value=False, callback=keep) for name in given
+            click.Option([name, f"further_{place}"], multiple=True, hidden=True, expose_value=False, callback=keep)
+            for place, name in enumerate(given)
         ]
         return [*super().get_params(ctx), *further]
 

@@ -70,5 +70,6 @@ def check(as_json: bool) -> int:
 @click.option("--logo", metavar="FILE", help='A PNG or JPEG picture; "" removes it.')
 def profile(as_json: bool, **given: str | None) -> None:
     """Show the laboratory as its reports name it, or change that."""
-    now = exemplar.set_profile(exemplar.Lab(), **given)
+    lab = exemplar.Lab()
+    now = exemplar.profile(lab) if set(given.values()) == {None} else exemplar.set_profile(lab, **given)
     show([{name: getattr(now, name) for name in given} | {"logo": now.logo is not None}], as_json)

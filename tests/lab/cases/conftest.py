@@ -1,4 +1,5 @@
 import io
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -12,10 +13,12 @@ COINS = "simulated-coin"
 
 
 @pytest.fixture
-def coins(lab, toy):
-    """A lab with a small collection that fits at once."""
-    exemplar.add_example(lab, "coin")
-    return lab
+def coins(home, toy, tmp_path_factory):
+    """A lab with a small collection and its fitted model, copied from one that is made once."""
+    if not (made := tmp_path_factory.getbasetemp() / "coins").exists():
+        exemplar.add_example(exemplar.Lab(made), "coin")
+        exemplar.fit(exemplar.Lab(made), COINS)
+    return exemplar.Lab(shutil.copytree(made, home))
 
 
 @pytest.fixture

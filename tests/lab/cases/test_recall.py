@@ -3,6 +3,7 @@ import pytest
 import exemplar
 from exemplar.errors import InputError, NotAllowedError
 from exemplar.lab import wording
+from tests.conftest import HEADINGS, reading
 
 COINS = "simulated-coin"
 
@@ -109,16 +110,12 @@ def test_a_finding_of_the_old_rule_is_outdated_and_shows_both_answers(released, 
     assert all(each in text for each in (saved.reason, *saved.statements, "Match with a wrong source"))
 
 
-def test_a_corrected_date_flags_only_the_cases_whose_dating_changes(lab):
-    example, lots = exemplar.add_example(lab, "paper"), "simulated-paper"
-    sheet = next(iter(example.questioned.values()))
-    (finding,) = exemplar.identify(lab, lots, sheet)
-    (window,) = finding.details["window"]
-    dates = sorted((source.columns["date"], source.label) for source, _ in exemplar.sources(lab, lots).rows)
-    early = exemplar.identify(lab, lots, sheet, settings={"claimed_date": dates[0][0]})
+def test_a_corrected_date_flags_a_case_only_if_its_dating_changes(lots, write):
+    sheet = write("sheet.csv", HEADINGS + reading("C", 5))
+    early = exemplar.identify(lots, "lots", sheet, settings={"claimed_date": "2020-06-01"})
     assert early[0].details["dating"] == "predates"
-    exemplar.save_to_case(lab, "1", early)
-    exemplar.edit_source(lab, lots, dates[-1][1], {"date": "2026-01-01"})
-    assert [each.differences for each in exemplar.recall(lab)] == [()]
-    exemplar.edit_source(lab, lots, window["lots"][0], {"date": "2001-01-01"})
-    assert "dating was 'predates' and is now 'possible'" in exemplar.recall(lab)[0].differences[0]
+    exemplar.save_to_case(lots, "1", early)
+    exemplar.edit_source(lots, "lots", "A", {"date": "2019-12-01"})
+    assert [each.differences for each in exemplar.recall(lots)] == [()]
+    exemplar.edit_source(lots, "lots", "C", {"date": "2020-03-01"})
+    assert "dating was 'predates' and is now 'possible'" in exemplar.recall(lots)[0].differences[0]

@@ -10,6 +10,7 @@ from exemplar.lab.cases.reports.blocks import paragraphs, table
 from exemplar.lab.cases.reports.typesetting import typeset
 from exemplar.lab.exhibits import configured
 from exemplar.lab.wording import settings_text
+from tests.conftest import HEADINGS, reading
 
 COINS = "simulated-coin"
 UNPRINTABLE = "\U00016a70"
@@ -32,6 +33,16 @@ def test_a_method_and_its_limits_appear_once_and_each_revision_has_its_reference
     text = " ".join(pages(kim))
     once = ("mean mass is nearest", "Wear lightens", "21 measurements of 7 mints", "20 measurements of 7 mints")
     assert [text.count(each) for each in once] == [1] * 4
+
+
+def test_page_1_says_which_sheet_predates_its_paper(lots, write, pages):
+    sheets = write("contract.csv", HEADINGS + reading("A", 5) + reading("C", 5))
+    case = exemplar.save_to_case(
+        lots, "1", exemplar.identify(lots, "lots", sheets, settings={"claimed_date": "2020-06-01"})
+    )
+    sound, backdated = (saved.finding.headline for saved in case.findings)
+    first = pages(lots, "1")[0]
+    assert sound in first and backdated in first and "predates" in backdated and first.count("predates") == 1
 
 
 def test_a_report_says_on_page_1_where_the_error_cannot_be_measured(lab, sheet, pages):

@@ -79,10 +79,12 @@ def _notices(lab: Lab, case: Case, issue: IssuedReport | None, reason: str) -> l
     blocks = []
     if case.status == "received":
         blocks.append(notice("A received case", f"This is printed from a record sent by {case.received_from}."))
+    elif not issue and case.status == "issued":
+        blocks += paragraphs(f"This is a draft of the case as it now stands, and not report {case.reports[-1].number}.")
     elif not issue:
         state = "It is signed off, and not issued." if case.sign_off else "No second person has signed it off."
         blocks += paragraphs(f"This is a draft of the case as it now stands. {state}")
-    if case.reports and (issue or case.status != "issued"):
+    if case.reports and (issue or case.status not in ("issued", "received")):
         last = case.reports[-1]
         since = max(place for place, event in enumerate(case.events) if event.action == ISSUE)
         reasons = [event.data["reason"] for event in case.events[since + 1 :] if "reason" in event.data]
