@@ -16,7 +16,24 @@ FAILURES = {
     "tabular": "failure along bedding or other planes of weakness",
     "blocky": "rock that was already fractured",
 }
-TIME = Option("time", "Time at the shakers", help="Such as 2027-03-31 14:30. A table's own time column wins.")
+
+
+def _time(text: str) -> str:
+    """As the rig's clock showed it; a time zone is dropped."""
+    from exemplar.readers.tables.dates import read_dates
+
+    day, *clock = re.split(r"[T ,]+(?=\d{1,2}:\d\d)", text.strip(), maxsplit=1)
+    try:
+        time = datetime.time.fromisoformat(re.sub(r"^\d:", r"0\g<0>", "".join(clock) or "00:00"))
+        date = datetime.date.fromisoformat(read_dates([day])[day] or "")
+    except (ValueError, InputError):
+        raise InputError(f"'{text[:40]}' is not a sure date and time; write it as 2027-03-31 14:30") from None
+    return f"{date} {time:%H:%M}"
+
+
+TIME = Option(
+    "time", "Time at the shakers", help="Such as 2027-03-31 14:30. A table's own time column wins.", check=_time
+)
 SIZE = Option("size_mm", "Size (mm)", "float", help="The caving's longest side.", minimum=0.1, maximum=2000)
 SHAPE = Option("shape", "Shape", help="It tells the kind of failure, and not the depth.", choices=tuple(FAILURES))
 CAVING_OPTIONS = (TIME, SIZE, SHAPE)
@@ -43,16 +60,3 @@ def caving_record(readings: Sequence[Measurement], settings: Settings) -> tuple[
 
 def _size(text: str) -> object:
     return replace(SIZE, label="it").convert(text.removesuffix("mm"))
-
-
-def _time(text: str) -> str:
-    """As the rig's clock showed it; a time zone is dropped."""
-    from exemplar.readers.tables.dates import read_dates
-
-    day, *clock = re.split(r"[T ,]+(?=\d{1,2}:\d\d)", text.strip(), maxsplit=1)
-    try:
-        time = datetime.time.fromisoformat(re.sub(r"^\d:", r"0\g<0>", "".join(clock) or "00:00"))
-        date = datetime.date.fromisoformat(read_dates([day])[day] or "")
-    except (ValueError, InputError):
-        raise InputError(f"'{text[:40]}' is not a sure date and time; write it as 2027-03-31 14:30") from None
-    return f"{date} {time:%H:%M}"

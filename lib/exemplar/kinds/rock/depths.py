@@ -71,6 +71,14 @@ def parse_depth(text: str, *, large: bool = False) -> Depth | None:
     return Depth(parse_number(top, large=large), parse_number(base or top, large=large), "".join(units))
 
 
+def one_depth(text: str) -> float:
+    """In metres, from a text that gives a single depth with its unit."""
+    depth = parse_depth(text, large=True)
+    if depth is None or not depth.unit or depth.top != depth.base:
+        raise InputError(f"'{text[:40]}' is not one depth with its unit, such as 2400m or 7870ft")
+    return depth.metres[0]
+
+
 def depth_in_name(name: str) -> Depth | None:
     """The depth with a unit inside a longer name, such as well_2450m_01."""
     found = set()

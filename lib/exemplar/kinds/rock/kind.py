@@ -10,7 +10,7 @@ from exemplar.kinds.base import Example
 from exemplar.kinds.columns import REGION
 from exemplar.kinds.images import ImageKind
 from exemplar.kinds.rock.cavings import CAVING_OPTIONS
-from exemplar.kinds.rock.depths import MEANINGS, depth_in_columns, source_name, with_depth
+from exemplar.kinds.rock.depths import MEANINGS, depth_in_columns, one_depth, source_name, with_depth
 from exemplar.kinds.tasks.examining import Examination
 from exemplar.options import Option, Settings
 from exemplar.readers.units import DEPTH_COLUMN, METRES, depth_column
@@ -76,8 +76,18 @@ class Rock(ImageKind):
         REGION,
     )
     options = (
-        Option("casing_shoe", "Casing shoe", help="Rules out the cased hole above it. With its unit: 2400m or 7870ft."),
-        Option("bit", "Bit depth", help="Rules out what was not yet drilled. With its unit: 2900m or 9510ft."),
+        Option(
+            "casing_shoe",
+            "Casing shoe",
+            help="Rules out the cased hole above it. With its unit: 2400m or 7870ft.",
+            check=one_depth,
+        ),
+        Option(
+            "bit",
+            "Bit depth",
+            help="Rules out what was not yet drilled. With its unit: 2900m or 9510ft.",
+            check=one_depth,
+        ),
         Option(
             "tops", "Formation tops", "file", help="A table of formations and their tops, for the probability of each."
         ),

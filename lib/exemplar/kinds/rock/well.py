@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from exemplar.errors import InputError
 from exemplar.evidence.training import Floats
-from exemplar.kinds.rock.depths import parse_depth, reference_depth
+from exemplar.kinds.rock.depths import one_depth, reference_depth
 from exemplar.options import Settings
 from exemplar.readers.units import METRES
 from exemplar.records import Measurement
@@ -108,7 +108,8 @@ def joined(cells: Floats) -> list[list[float]]:
 
 
 def open_hole(settings: Settings) -> Hole:
-    shoe, bit = _limit(settings, "casing_shoe", WHOLE_HOLE[0]), _limit(settings, "bit", WHOLE_HOLE[1])
+    stated = zip((settings.get("casing_shoe"), settings.get("bit")), WHOLE_HOLE, strict=True)
+    shoe, bit = (one_depth(text) if text else otherwise for text, otherwise in stated)
     if shoe >= bit:
         raise InputError(f"the casing shoe, at {settings['casing_shoe']}, must lie above the bit, at {settings['bit']}")
     return shoe, bit
@@ -117,15 +118,3 @@ def open_hole(settings: Settings) -> Hole:
 def name_interval(top: float, base: float, unit: str) -> str:
     shallow, deep = (f"{round(metres / METRES[unit], 2):.10g}" for metres in (top, base))
     return f"{shallow} {unit}" if shallow == deep else f"{shallow} to {deep} {unit}"
-
-
-def _limit(settings: Settings, name: str, otherwise: float) -> float:
-    text = settings.get(name)
-    if not text:
-        return otherwise
-    depth = parse_depth(text, large=True)
-    if depth is None or not depth.unit or depth.top != depth.base:
-        raise InputError(
-            f"the {name.replace('_', ' ')} needs one depth with its unit, such as 2400m or 7870ft, not '{text}'"
-        )
-    return depth.metres[0]

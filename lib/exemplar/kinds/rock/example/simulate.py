@@ -38,7 +38,7 @@ BEDS = {
     2470: Bed(2.9, 0.25, colour=SHALE),
     2480: Bed(3.5, dark=0.01, colour=CHALK),
 }
-BETWEEN = Bed(2.45, 0.25, colour=SHALE)
+BETWEEN = Bed(2.3, 0.25, colour=SHALE)
 
 
 def simulate_rock(bed: Bed, rng: np.random.Generator, *, size: tuple[int, int] = SIZE, degrees: float = 0) -> Pixels:

@@ -49,6 +49,7 @@ def _finding(answer: Answer, hole: Hole, tops: Sequence[Top], settings: Settings
     placed = place(scores, answer.learned, hole) if informed else None
     intervals = placed.intervals if placed else joined(whole_well(well, hole))
     formations = by_formation(placed, well, tops) if placed else []
+    names = dict(zip(answer.weighing.sources.labels, answer.weighing.sources.names, strict=True))
     caving, noted = caving_record(answer.readings, settings)
     details: dict[str, Any] = {
         "depth_m": likeliest,
@@ -56,6 +57,7 @@ def _finding(answer: Answer, hole: Hole, tops: Sequence[Top], settings: Settings
         "depth": well.in_unit(likeliest),
         "depth_unit": well.unit,
         "intervals": [list(map(well.in_unit, each)) for each in intervals],
+        "candidate_names": {each.label: names[each.label] for each in finding.candidates},
         "probabilities_m": _listed(placed) if placed else [],
         "lithology": well.lithologies[best] if placed else "",
         "formation": formations[0].formation if formations else "",

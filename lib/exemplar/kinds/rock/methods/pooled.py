@@ -27,8 +27,8 @@ SHRINKAGE = 0.2
 # object differs in those ways too.
 REMAINDER_WEIGHT = 0.1
 # A featureless piece is near every depth, so a fit counts for more the farther the piece lies from the well's average
-# rock. Under 1, a foreign object still fits poorly. Chosen by cross-validation among the references of a real core.
-MIDDLE_WEIGHT = 0.75
+# rock, up to a squared distance for each axis. Both were chosen by cross-validation among a real core's references.
+MIDDLE_WEIGHT, DISTINCT = 0.75, 8
 PULLS = (0.01, 0.5, 2.0, 8.0)  # how many references' worth a neighbouring depth counts; the best is chosen by fitting
 TEMPERATURES = np.geomspace(0.003, 1, 24)  # at which the pulls are compared
 ALL_VIEWS_UP_TO = 1000  # references; more show the effect of a view well enough with one view each
@@ -117,7 +117,7 @@ def _learn(data: Arranged, pull: float) -> Pooled:
 
 def _scores(fitted: Discriminant, x: Floats) -> Floats:
     remainder = REMAINDER_WEIGHT * fitted.remainder(x)[:, None]
-    from_middle = (fitted.project(x) ** 2).sum(axis=1, keepdims=True)
+    from_middle = (fitted.project(x) ** 2).sum(axis=1, keepdims=True).clip(max=DISTINCT * fitted.axes.shape[1])
     return MIDDLE_WEIGHT * np.log1p(from_middle + remainder) - np.log1p(fitted.distances(x) + remainder)
 
 

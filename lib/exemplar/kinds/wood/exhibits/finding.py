@@ -18,6 +18,10 @@ def picture(measurement: Measurement) -> Image.Image:
     return to_image(load_image(measurement, colour=True).pixels)
 
 
+def short_name(measurement: Measurement) -> str:
+    return measurement.specimen or measurement.item.rpartition("/")[2]
+
+
 def finding_exhibits(method: WoodMethod[WoodModel], examination: Examination, index: int) -> list[Exhibit]:
     model, measurement, finding = examination.model, examination.questioned[index], examination.findings[index]
     questioned, first = picture(measurement), finding.candidates[0].label
@@ -27,7 +31,7 @@ def finding_exhibits(method: WoodMethod[WoodModel], examination: Examination, in
     def beside(references: Sequence[Measurement]) -> Image.Image:
         return side_by_side(
             [questioned, *map(picture, references)],
-            [f"Questioned\n{measurement.item}", *(f"{each.label}\n{each.item}" for each in references)],
+            [f"Questioned\n{short_name(measurement)}", *(f"{each.label}\n{short_name(each)}" for each in references)],
         )
 
     caption = f"The questioned image and the most alike of {first}, each fitted to one height."
