@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from exemplar.evidence import wording
 from exemplar.kinds.timber.columns import LISTING
 from exemplar.kinds.timber.listing import Entry, Listing, Status, read_listing
 from exemplar.kinds.timber.taxa import Taxon, rank_of, taxa_of
@@ -131,10 +132,13 @@ def _with_notes(finding: Finding, sources: Mapping[str, Source], *, checked: boo
 def _of_shortlist(share: Share, shortlist: Sequence[str], listed: Mapping[str, Sequence[Entry]]) -> str:
     if not shortlist:
         return "No species is named, so whether the timber is listed is not known."
+    under: dict[Entry, list[str]] = {}
+    for label, entries in listed.items():
+        for each in entries:
+            under.setdefault(each, []).append(label)
     named = _some(
-        str(each) if each.taxon == label else f"{label}, under {each}"
-        for label, entries in listed.items()
-        for each in entries
+        str(each) if labels == [each.taxon] else f"{wording.listed(labels)}, under {each}"
+        for each, labels in under.items()
     )
     return {
         "all": f"All of the shortlist is listed: {named}.",
