@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont, ImageOps
 from scipy.ndimage import binary_dilation, gaussian_filter, map_coordinates
 from signature import examine, measured, read_task
 from skimage.filters import threshold_otsu
@@ -19,6 +19,7 @@ from skimage.morphology import disk, skeletonize
 
 from exemplar.errors import InputError
 from exemplar.evidence.ratios.rounds import by_label
+from exemplar.kinds.signature.example.simulate import letter, signed
 from exemplar.kinds.signature.reading.writing import is_genuine
 from exemplar.records import Finding, Measurement
 
@@ -42,6 +43,18 @@ def ruled(image: Image.Image) -> Image.Image:
     page = ImageOps.expand(image, 60, int(np.median(image)))
     for y in range(40, page.height, 95):
         ImageDraw.Draw(page).line((0, y, page.width, y + 5), 60, 3)
+    return page
+
+
+def on_a_letter(image: Image.Image) -> Image.Image:
+    """At 200 dpi, with the typed name running through its lowest tenth."""
+    ink, page = scaled(image, 2 / 3), letter(signed(0, 0), corner=(-900, 0)).convert("L")
+
+    ink = ink.crop(Image.fromarray(ink_of(ink)).getbbox())
+    draw, font, box = ImageDraw.Draw(page), ImageFont.load_default(30), (500, 1400, 500 + ink.width, 1400 + ink.height)
+    draw.text((480, 1360), "Yours sincerely,", 20, font)
+    draw.text((480, 1400 + 0.9 * ink.height), "Alexander Samuel Norman\nHead of Research", 20, font)
+    page.paste(ImageChops.darker(page.crop(box), ink), box)
     return page
 
 
@@ -70,6 +83,7 @@ SCANS: dict[str, Alteration] = {
     "even pen": lambda image: Image.fromarray(~binary_dilation(skeletonize(ink_of(image)), disk(2))),
     "black and white": lambda image: Image.fromarray(~ink_of(image)),
     "ruled paper": ruled,
+    "on a letter": on_a_letter,
     "fax": faxed,
     **{f"{dpi} dpi": lambda image, dpi=dpi: scaled(image, dpi / 300) for dpi in (600, 150, 100, 72)},
     **{f"turned {degrees}": lambda image, degrees=degrees: turned(image, degrees) for degrees in (10, 45, 90, 180)},

@@ -24,9 +24,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from exemplar.kinds.signature.example.simulate import signed, slip
-from exemplar.kinds.signature.reading.ink import resized
-from exemplar.kinds.signature.reading.locating import PAGE_SIDE, is_page, page_ink, suggest_box
-from exemplar.kinds.signature.reading.marks import Marks, Table, shared_areas
+from exemplar.kinds.signature.reading.locating import Layout
+from exemplar.kinds.signature.reading.marks import Table, shared_areas
 
 TRAINED_ON, CONTRACTS, FOLDS = "0123", 120, 4
 WORDS = "the of and to in by this shall party agreement date payment notice tenant within any Section 12. (a) Date:"
@@ -81,7 +80,7 @@ def overlaps(boxes: Table, truth: Table) -> Table:
 def score(folder: Path, names: str) -> None:
     rows, start = [], time.process_time()
     for levels, truth in letters(folder, names):
-        found = suggest_box(levels)
+        found = Layout(levels).suggestion()
         right = bool(found and overlaps(np.array([found.box], float), truth)[0] >= 0.5)
         rows.append((len(truth) > 0, right, bool(found), bool(found and not found.doubtful)))
     signed_, right, found_any, sure = np.array(rows).T
@@ -108,11 +107,10 @@ def layers(pipeline: Pipeline) -> list[list[object]]:
 def train(pages: Iterator[Page]) -> dict[str, object]:
     rng, marked, of_marks = np.random.default_rng(0), [], []
     for levels, truth in pages:
-        zoom = min(1.0, PAGE_SIDE / max(levels.shape))
-        ink, typeless, letter = page_ink(resized(levels, zoom))
-        if is_page(ink):
-            marks = Marks(ink, typeless, letter)
+        if (layout := Layout(levels)).is_page:
+            marks, zoom = layout.marks(), layout.zoom
             inside = shared_areas(marks.boxes, truth * zoom).max(axis=1, initial=0) > 0.7 * area(marks.boxes)
+            inside &= ~marks.typed
             # Small letters are many and alike, so few of them are kept.
             sizes = (marks.boxes[:, 2:] - marks.boxes[:, :2]).max(axis=1) / marks.letter
             kept = inside | (rng.random(len(sizes)) < np.clip((sizes / 3) ** 2, 0.1, 1) / 2)

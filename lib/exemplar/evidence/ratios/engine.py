@@ -15,7 +15,6 @@ from exemplar.evidence.ratios.findings import Evidence, pooled, verification
 from exemplar.evidence.ratios.likelihood import RatioScale
 from exemplar.evidence.ratios.measures import calibration_data, calibration_error, validation_figures
 from exemplar.evidence.ratios.rounds import by_label, claim_rounds, stand_in_claims
-from exemplar.evidence.ratios.wording import read_scale
 from exemplar.evidence.rounds import Round
 from exemplar.evidence.training import Training
 from exemplar.evidence.wording import counted, listed
@@ -79,7 +78,6 @@ class LikelihoodRatios(Engine[Verifier, Calibrations]):
         references: References,
         progress: Progress,
     ) -> list[Answer | InputError]:
-        read_scale(self.settings["verbal_scale"])  # a faulty scale is no fault of one item
         claims: dict[str, list[int]] = {}
         for row, each in enumerate(questioned):
             claims.setdefault(each.label, []).append(row)

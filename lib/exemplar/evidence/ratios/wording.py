@@ -7,22 +7,7 @@ from itertools import pairwise
 from exemplar.errors import InputError
 from exemplar.options import Option
 
-VERBAL_SCALE = Option(
-    "verbal_scale",
-    "Verbal scale",
-    default="weak to 10; moderate to 100; moderately strong to 1,000; strong to 10,000; very strong",
-    help="The words for a likelihood ratio, each with the ratio up to which it holds. The last may have no limit.",
-)
-DECISIVE_RATIO = Option(
-    "decisive_ratio",
-    "Ratio needed for a verdict",
-    "float",
-    10.0,
-    "A likelihood ratio below this, either way, is inconclusive.",
-    minimum=2,
-    maximum=1_000_000,
-    validated=True,
-)
+DEFAULT_SCALE = "weak to 10; moderate to 100; moderately strong to 1,000; strong to 10,000; very strong"
 
 Scale = list[tuple[str, float]]
 
@@ -33,10 +18,10 @@ def read_scale(text: str) -> Scale:
     scale = []
     for part in filter(None, map(str.strip, re.split(r"[;\n]|,(?!\d)", text))):
         if not (step := _STEP.fullmatch(part)):
-            raise InputError(f"the verbal scale cannot be read at '{part}'; write it as: {VERBAL_SCALE.default}")
+            raise InputError(f"the verbal scale cannot be read at '{part}'; write it as: {DEFAULT_SCALE}")
         scale.append((step[1], float(re.sub("[, ]", "", step[2])) if step[2] else math.inf))
     if not scale or any(low >= high for low, high in pairwise([1, *(limit for _, limit in scale)])):
-        raise InputError(f"the verbal scale's limits must rise from above 1, as in: {VERBAL_SCALE.default}")
+        raise InputError(f"the verbal scale's limits must rise from above 1, as in: {DEFAULT_SCALE}")
     return scale
 
 
@@ -49,3 +34,22 @@ def times(log10_lr: float) -> str:
     ratio = 10 ** abs(log10_lr)
     step = 10.0 ** (math.floor(abs(log10_lr)) - 1)
     return f"{math.floor(ratio / step + 1e-9) * step:,.{int(ratio < 10)}f}"
+
+
+VERBAL_SCALE = Option(
+    "verbal_scale",
+    "Verbal scale",
+    default=DEFAULT_SCALE,
+    help="The words for a likelihood ratio, each with the ratio up to which it holds. The last may have no limit.",
+    check=read_scale,
+)
+DECISIVE_RATIO = Option(
+    "decisive_ratio",
+    "Ratio needed for a verdict",
+    "float",
+    10.0,
+    "A likelihood ratio below this, either way, is inconclusive.",
+    minimum=2,
+    maximum=1_000_000,
+    validated=True,
+)

@@ -94,10 +94,10 @@ class Signature(ImageKind, Claims, Compares):
         }
 
     def preview(self, measurement: Measurement, longest: int) -> Preview:
-        from exemplar.kinds.signature.reading.locating import suggest_box
+        from exemplar.kinds.signature.reading.locating import Layout
         from exemplar.readers.images import load_levels
 
-        found = suggest_box(load_levels(measurement).pixels)
+        found = Layout(load_levels(measurement).pixels).suggestion()
         return replace(super().preview(measurement, longest), region=found.box if found else None)
 
     def opening_part(self, parts: Sequence[Measurement]) -> int | None:

@@ -19,6 +19,7 @@ CUT_TURNS = TURNS[[-1, 0, 1]]
 MAP_SIDE, MAP_RADIUS = 192, 36  # pixels of the distance map, and of a signature's radius on it
 COARSE_POINTS, FITTED_POINTS, NEAR_POINTS = 40, 100, 700
 HOPELESS = (0.12, 0.08, 0.06, 0.05, 0.04, 0.035, 0.03, 0.03, 0.03, 0.03, 0.03, 0.03)  # gaps that end a fit, by round
+MOST_POSED = 48  # of many signatures, those whose ink lies most alike about its centre
 TRIED, CLOSE = 2, 1.1  # the best coarse fit is refined, and the next if its gap is within this factor
 
 
@@ -67,10 +68,12 @@ def _on_map(points: Points) -> Indices:
 
 def best_overlay(questioned: Writing, others: Sequence[Writing], *, thorough: bool = False) -> Overlay:
     """The one that it covers best after shifting, turning and stretching. Only a `thorough` fit finishes a poor one."""
-    own, paths = _path(questioned), [_path(each) for each in others]
-    poses = [_pose(own, each) for each in paths]
-    gaps = np.array([gap for gap, _, _ in poses])
-    best = [index for index in np.argsort(gaps, kind="stable")[:TRIED].tolist() if gaps[index] <= CLOSE * gaps.min()]
+    unlike = np.abs(np.array([each.radii for each in others]) - questioned.radii).sum(axis=1)
+    paths = {index: _path(others[index]) for index in np.argsort(unlike, kind="stable")[:MOST_POSED].tolist()}
+    own = _path(questioned)
+    poses = {index: _pose(own, path) for index, path in paths.items()}
+    best = sorted(poses, key=lambda index: poses[index][0])[:TRIED]
+    best = [index for index in best if poses[index][0] <= CLOSE * poses[best[0]][0]]
     fits = (_fitted(own, paths[index], *poses[index][1:], index, thorough=thorough) for index in best)
     return min(fits, key=lambda overlay: overlay.gap)
 

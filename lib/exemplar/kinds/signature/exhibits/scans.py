@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageFont, ImageOps
 
 from exemplar.evidence.training import Floats
 from exemplar.kinds.charts import NEUTRAL, QUESTIONED, REFERENCE
@@ -88,11 +88,14 @@ def overlaid(title: str, questioned: Scan, others: Sequence[Scan]) -> Exhibit:
         own = Writing.of(each.measurement)
         matrix = np.vstack([best_overlay(writing, [own], thorough=True).matrix, (0, 0, 1)]) if place else np.eye(3)
         name = f"{place}: {name_of(each.measurement)}" if place else "Questioned"
-        layers[name] = to_image(drawn(np.asarray(each.image), each.from_ink @ matrix, (255, 255, 255)))
+        grey = drawn(np.asarray(each.image.convert("L")), each.from_ink @ matrix, (255,))
+        layers[name] = ImageOps.colorize(
+            to_image(grey), REFERENCE if place else QUESTIONED, "white", blackpoint=int(grey.min())
+        )
         inks.append(drawn(cv2.GaussianBlur(own.ink.astype(np.float32), (0, 0), 0.6), matrix, (0,)))
     caption = (
-        f"{name_of(questioned.measurement)} in orange, under {name_of(others[0].measurement)} in blue, which is "
-        "shifted, turned and stretched to fit. Shared ink is dark. Two genuine signatures never coincide throughout."
+        f"{name_of(questioned.measurement)} in orange, and {name_of(others[0].measurement)} in blue, which is "
+        "shifted, turned and stretched to fit. Two genuine signatures never coincide throughout."
     )
     mm_per_px = questioned.mm_per_px and questioned.mm_per_px * float(questioned.from_ink[0, 0]) / ZOOM
     return Exhibit(title, to_image(tint(inks[0], QUESTIONED) * tint(inks[1], REFERENCE)), caption, mm_per_px, layers)

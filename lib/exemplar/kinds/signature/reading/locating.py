@@ -10,7 +10,16 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from exemplar.kinds.signature.reading.ink import MOST_COVER, Mask, darkness_of, find_ink, marks_of, resized
+from exemplar.kinds.signature.reading.ink import (
+    MOST_COVER,
+    Mask,
+    darkness_of,
+    find_ink,
+    kept_parts,
+    marks_of,
+    resized,
+    square,
+)
 from exemplar.kinds.signature.reading.marks import Marks, Table, shared_areas
 from exemplar.kinds.signature.reading.printed import TALLER_THAN_TYPE, without_rules, without_type
 from exemplar.readers.images import Box
@@ -18,7 +27,7 @@ from exemplar.readers.images import Box
 PAGE_SIDE = 1600  # pixels at which a page is searched: about 140 dpi for A4
 SMALLEST_TYPE = 6  # pixels; a row of anything smaller is a dotted line
 PAGE_MARKS = 100  # letters and other marks; with fewer, it is a slip
-MARGIN = 0.04  # of a box's longer side
+SLIP_MARGIN, PAGE_MARGIN = 0.04, 0.02  # of a box's longer side
 # Chances that a box holds one whole signature, set by `benchmarks/signature_letters.py` on the letters that trained it.
 UNSIGNED, RIVAL, SURE = 0.1, 0.4, 0.8
 
@@ -31,28 +40,37 @@ class Suggestion:
     chance: float = 1.0
 
 
-def suggest_box(levels: NDArray[Any]) -> Suggestion | None:
-    zoom = min(1.0, PAGE_SIDE / max(levels.shape))
-    ink, typeless, letter = page_ink(resized(levels, zoom))
-    found = _on_page(Marks(ink, typeless, letter)) if is_page(ink) else _on_slip(typeless, letter)
-    if found is None:
-        return None
-    box, chosen, doubtful, chance = found
-    margin = MARGIN * (box[2:] - box[:2]).max() * np.array([-1, -1, 1, 1])
-    left, top, right, bottom = (
-        np.rint((box + margin) / zoom).clip(0, np.tile(levels.shape[::-1], 2)).astype(int).tolist()
-    )
-    return Suggestion((left, top, right, bottom), chosen, doubtful, chance)
+class Layout:
+    """A page's ink without its ruled lines, and which of that is type."""
 
+    def __init__(self, levels: NDArray[Any]) -> None:
+        self.zoom, self._size = min(1.0, PAGE_SIDE / max(levels.shape)), levels.shape[::-1]
+        self._ink = without_rules(find_ink(darkness_of(resized(levels, self.zoom))), share=0.1)
+        self._typeless, self._letter = without_type(self._ink)
+        self.is_page = (marks_of(self._ink)[1][:, cv2.CC_STAT_HEIGHT] > SMALLEST_TYPE).sum() > PAGE_MARKS
 
-def page_ink(levels: NDArray[Any]) -> tuple[Mask, Mask, float]:
-    """The ink without ruled lines, that without rows of type as well, and the height of their small letters."""
-    ink = without_rules(find_ink(darkness_of(levels)), share=0.1)
-    return ink, *without_type(ink)
+    def marks(self) -> Marks:
+        return Marks(self._ink, self._typeless, self._letter)
 
+    def suggestion(self) -> Suggestion | None:
+        found = _on_page(self.marks()) if self.is_page else _on_slip(self._typeless, self._letter)
+        if found is None:
+            return None
+        box, chosen, doubtful, chance = found
+        margin = (PAGE_MARGIN if self.is_page else SLIP_MARGIN) * (box[2:] - box[:2]).max() * np.array([-1, -1, 1, 1])
+        left, top, right, bottom = np.rint((box + margin) / self.zoom).clip(0, self._size * 2).astype(int).tolist()
+        return Suggestion((left, top, right, bottom), chosen, doubtful, chance)
 
-def is_page(ink: Mask) -> bool:
-    return bool((marks_of(ink)[1][:, cv2.CC_STAT_HEIGHT] > SMALLEST_TYPE).sum() > PAGE_MARKS)
+    def without_its_type(self, ink: Mask, box: Box) -> Mask:
+        """The ink of a box, at any size, without the letters that only the whole page shows to be type."""
+        if not self.is_page:
+            return ink
+        step = self.zoom * (box[2] - box[0]) / ink.shape[1]
+        to_page = np.array([[step, 0, self.zoom * box[0]], [0, step, self.zoom * box[1]]])
+        typed = cv2.dilate(self._ink - self._typeless, square(1))
+        typed = cv2.warpAffine(typed, to_page, ink.shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+        parts, stats = marks_of(ink)
+        return kept_parts(parts, np.bincount(parts[typed > 0], minlength=len(stats)) < 0.7 * stats[:, cv2.CC_STAT_AREA])
 
 
 @cache

@@ -68,6 +68,7 @@ class Marks:
         # A printed letter recurs, in the same size and weight.
         shapes = np.column_stack([sizes // 2, np.round(4 * np.log(self.areas))]) @ (1e6, 1e2, 1)
         _, shape, twins = np.unique(shapes, return_inverse=True, return_counts=True)
+        self.typed = total(typeless[on_ink]) == 0
         self._forms = np.column_stack(
             [
                 *slopes,
@@ -77,7 +78,7 @@ class Marks:
                 np.log(self.areas / sizes.prod(axis=1)),
                 np.log(outline / 255 / sizes.sum(axis=1)),
                 np.log(twins[shape]),
-                total(typeless[on_ink]) > 0,
+                self.typed,
             ]
         )
         self.features: Table = np.hstack([self._setting(self.boxes), self._forms])

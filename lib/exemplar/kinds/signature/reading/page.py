@@ -20,7 +20,7 @@ from exemplar.kinds.signature.reading.ink import (
     stroke_width,
     without_specks,
 )
-from exemplar.kinds.signature.reading.locating import Suggestion, suggest_box
+from exemplar.kinds.signature.reading.locating import Layout, Suggestion
 from exemplar.kinds.signature.reading.path import centre_lines, pressure_along
 from exemplar.kinds.signature.reading.printed import without_rules, without_type
 from exemplar.kinds.tasks.reading import EmptyPartError
@@ -37,10 +37,10 @@ NO_INK = "no ink found, apart from any print, ruled lines and specks; mark the r
 def describe(measurement: Measurement) -> Features:
     """The cleaned ink, a bit a pixel, and its centre lines as x and y, both `STORED_SIDE` across the longer side."""
     page = load_levels(measurement)
-    levels = page.pixels
+    levels, layout = page.pixels, Layout(page.pixels)
     if "region" in measurement.columns:
         found = Suggestion(region_box(measurement, levels.shape))
-    elif not (found := suggest_box(levels)):
+    elif not (found := layout.suggestion()):
         raise EmptyPartError(NO_INK, measurement.item)
     box = found.box
     crop = levels[box[1] : box[3], box[0] : box[2]]
@@ -48,7 +48,7 @@ def describe(measurement: Measurement) -> Features:
     grey = resized(crop, zoom)
     darkness = darkness_of(grey)
     marked = find_ink(darkness)
-    ink = without_type(without_rules(marked, share=0.5))[0]
+    ink = without_type(layout.without_its_type(without_rules(marked, share=0.5), box))[0]
     printed = marked - ink
     ink = without_specks(_without_edge_scraps(ink, np.array(box) != (0, 0, *levels.shape[::-1])))
     left, top, width, height = cv2.boundingRect(ink)
@@ -58,7 +58,7 @@ def describe(measurement: Measurement) -> Features:
     ink, darkness = (each[top : top + height, left : left + width] for each in (ink, darkness))
     if (across := max(width, height) / zoom) < SHORTEST_SIGNATURE:
         cause = f"no ink found but a mark {across:.0f} pixels across; if that is the signature, scan it at 300 dpi"
-        raise InputError(cause, measurement.item)
+        raise EmptyPartError(cause, measurement.item)
     if ink.mean() > MOST_COVER or np.median(grey[::4, ::4]) < DARKEST_PAPER * grey.max():
         raise InputError("no ink found that looks like dark pen strokes on lighter paper", measurement.item)
     # Thinning at one size, with smooth edges, makes the centre lines the same at any resolution.
@@ -92,7 +92,7 @@ def signed_part(parts: Sequence[Measurement]) -> int | None:
     chances = {}
     for each in parts:
         with suppress(InputError):  # the examination itself names the fault
-            if each.part and (found := suggest_box(load_levels(each).pixels)):
+            if each.part and (found := Layout(load_levels(each).pixels).suggestion()):
                 chances[each.part] = found.chance, each.part
     return max(chances, key=chances.__getitem__, default=None)
 

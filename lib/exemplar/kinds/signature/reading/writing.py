@@ -58,6 +58,12 @@ class Writing:
         return float(np.sqrt(self.strokes.var(axis=0).sum()))
 
     @cached_property
+    def radii(self) -> NDArray[np.float32]:
+        """Quantiles of the path's distance from its centre, which are the same at any turn and size."""
+        distances = np.sort(np.hypot(*(self.strokes - self.strokes.mean(axis=0)).T))
+        return distances[len(distances) * np.arange(1, 16) // 16] / self.radius
+
+    @cached_property
     def axis(self) -> float:
         """The direction in which it is longest, in degrees clockwise from level."""
         return float(np.angle((((self.strokes - self.strokes.mean(axis=0)) @ (1, 1j)) ** 2).sum(), deg=True)) / 2
