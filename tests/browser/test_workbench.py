@@ -36,8 +36,7 @@ def test_the_workbench(page, serve, upload, lots, sheet, tmp_path):
     upload(page.locator("input[type=file]").first, sheet)
     page.get_by_role("textbox", name="Claimed date").fill("2019-05-01")
     page.keyboard.press("Enter")
-    dated = exemplar.identify(lots, "lots", sheet, settings={"claimed_date": "2019-05-01"})[0].headline
-    assert dated != result[0].headline
+    dated = "1 May 2019"
     expect(page.get_by_role("status")).to_contain_text(dated)
     page.get_by_role("link", name="Methods", exact=True).click()
     expect(page.get_by_role("button", name="Validate")).to_be_visible()

@@ -2,6 +2,7 @@ import html
 import re
 import time
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
 import pytest
@@ -10,6 +11,7 @@ from streamlit.testing.v1 import AppTest
 
 import exemplar
 from exemplar.lab.home import Lab
+from exemplar.lab.jobs import worker
 from exemplar.resources import page_file
 from exemplar.ui.server.guard import Guard
 
@@ -83,8 +85,20 @@ class App:
 
 
 @pytest.fixture
-def app(monkeypatch):
+def app_with_processes(monkeypatch):
     monkeypatch.setattr(Guard, "standing", True)
+    return App
+
+
+@pytest.fixture
+def app(app_with_processes, monkeypatch):
+    """Its jobs run at once and in this process, which saves each a few seconds of imports."""
+
+    def run_here(command, **_):
+        stdin = SimpleNamespace(close=lambda: worker.run(Path(command[-1])))
+        return SimpleNamespace(pid=2**22 + 1, create_time=lambda: 0, stdin=stdin)  # no process has this number
+
+    monkeypatch.setattr("psutil.Popen", run_here)
     return App
 
 

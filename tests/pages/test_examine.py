@@ -5,7 +5,9 @@ import pytest
 from PIL import Image
 
 import exemplar
+from exemplar.kinds.signature.example.simulate import signed, slip
 from exemplar.ui.examine.bench import Bench
+from tests.conftest import HEADINGS, reading
 
 
 def result_of(page):
@@ -38,9 +40,10 @@ def test_an_examination_outlasts_other_pages_and_is_saved(app, fitted, sheet):
     assert (finding.candidates[0].label, finding.provenance["settings"]["claimed_date"]) == ("B", "2019-05-01")
 
 
-def test_the_answer_follows_the_claimed_date_which_stays_with_the_file(app, fitted, sheet, lots_table, write):
-    page = app("examine", collection="lots").upload(sheet)
-    for date, dating in (("2019-05-01", "predates"), ("2023-05-01", "possible")):
+def test_the_answer_follows_the_claimed_date_which_stays_with_the_file(app, fitted, write):
+    headings, row = HEADINGS.split(",", 2)[2].strip(), reading("C", 5).split(",", 2)[2].strip()
+    page = app("examine", collection="lots").upload(write("sheet.csv", f"{headings}\n{row}"))
+    for date, dating in (("2020-05-01", "predates"), ("2023-05-01", "possible")):
         assert result_of(page.type("Claimed date", date))[0].details["dating"] == dating
     assert "must be a date" in page.type("Claimed date", "2023-05-").text
     assert not page.test.download_button  # no answer is left standing for another date
@@ -49,8 +52,7 @@ def test_the_answer_follows_the_claimed_date_which_stays_with_the_file(app, fitt
     assert page.widget("text_input", "Claimed date").value == "2023-05-01"
     assert "sheet.csv" in page.text
 
-    headings, row = sheet.read_text().splitlines()
-    dated = write("dated.csv", f"claimed_date,{headings}\n2023-05-01,{row}\n2019-05-01,{row.replace('B5', 'B6')}\n")
+    dated = write("dated.csv", f"claimed_date,{headings}\n2023-05-01,{row}\n2020-05-01,{row.replace('C5', 'C6')}\n")
     page = app("examine", collection="lots").upload(dated)
     assert [each.details["dating"] for each in result_of(page)] == ["possible", "predates"]
     assert result_of(page)[1].headline in page.text.partition("verdict:")[2]  # the alarming one is open
@@ -68,13 +70,13 @@ def test_values_given_before_a_file_hold_for_it_and_for_the_next(app, lab, write
     exemplar.add(lab, "inks", table, kind="spectrum", columns={"x_unit": "nm", "quantity": "reflectance"})
     exemplar.fit(lab, "inks")
 
-    def reading(name, y):
+    def spectrum(name, y):
         return write(name, "\n".join(f"{a} {b}" for a, b in zip(x, y, strict=True)))
 
     lamp = 1000 + 5 * x
-    page = app("examine", collection="inks").upload(reading("white.txt", lamp), to="White reference")
+    page = app("examine", collection="inks").upload(spectrum("white.txt", lamp), to="White reference")
     page.set("selectbox", "Unit of the x axis", "nm")
-    page.upload(reading("one.txt", lamp * curves["B"])).upload(reading("two.txt", lamp * curves["A"]))
+    page.upload(spectrum("one.txt", lamp * curves["B"])).upload(spectrum("two.txt", lamp * curves["A"]))
     result = result_of(page)
     assert [each.candidates[0].label for each in result] == ["B", "A"]
     assert [(each.files["white"].name, each.columns["x_unit"]) for each in result.questioned] == [
@@ -115,9 +117,9 @@ def test_a_wells_files_stay_with_that_well(app, lab, write):
     assert "Remove old.csv" not in [each.label.replace("\\", "") for each in page.test.button]
     assert "One thing is needed" in page.text
     page.widgets("selectbox", "Unit of log")[-1].set_value("m")
-    assert result_of(page.run())[0].details["formation"] == "Marl"
+    assert result_of(page.run()).settings()["tops"].name == "new.csv"
     page.type("Casing shoe", "deep").type("Casing shoe", "1880m")
-    assert result_of(page)[0].details["formation"] == "Marl"
+    assert result_of(page).settings()["tops"].name == "new.csv"
     assert result_of(page)[0].details["depth"] >= 1880
     page.set("selectbox", "Collection", "south")
     assert "new.csv" not in page.text
@@ -125,8 +127,6 @@ def test_a_wells_files_stay_with_that_well(app, lab, write):
 
 
 def test_a_signature_opens_at_its_page_and_a_named_writer_is_not_overridden(app, lab, tmp_path, write):
-    from exemplar.kinds.signature.example.simulate import signed, slip
-
     for number, writer in enumerate("AB"):
         for attempt in range(3):
             slip(signed(number, attempt)).save(write(f"references/{writer}/{attempt}.png", b""))

@@ -11,7 +11,7 @@ def reference(lab, id):
 
 def test_an_edit_outlasts_a_colleagues_change_to_another_row(app, lots, colleague):
     page = app("library", collection="lots")
-    assert "1.5 mm, 130°" in page.text
+    assert "1.5 mm 130°" in page.text
     page.click("Reference 3,").type("Note", "creased")
     exemplar.retire(colleague, "lots", [1])
     page.run().click("Save changes")
@@ -81,7 +81,7 @@ def test_an_empty_collection_leads_to_its_import(app, lab, name):
         assert "adds them under Import" in page.open("library", collection="well", tab=tab).text
 
 
-def test_an_import_asks_about_an_ambiguous_date_and_says_what_is_still_needed(app, lab, write):
+def test_an_import_asks_about_an_ambiguous_date(app, lab, write):
     exemplar.create(lab, "new", "paper")
     page = app("library", collection="new", tab="import")
     assert (
@@ -90,4 +90,15 @@ def test_an_import_asks_about_an_ambiguous_date_and_says_what_is_still_needed(ap
     )
     assert "2021-04-03" in page.set("selectbox", "Date order", "day-first").text
     page.click("Add to the collection").wait_for("Added 1")
-    assert "It cannot give a match yet" in page.run().text
+
+
+def test_a_small_collection_says_what_it_needs_and_travels_as_one_file(app, lab, write):
+    rows = [["label", *range(400, 700, 20)], ["A", *range(10, 25)], ["B", *range(25, 10, -1)]]
+    table = write("t.csv", "\n".join(",".join(map(str, row)) for row in rows))
+    exemplar.add(lab, "inks", table, kind="spectrum", columns={"x_unit": "nm", "quantity": "reflectance"})
+    page = app("library", collection="inks", tab="settings").click("Make the collection's file")
+    assert exemplar.needs(lab, "inks")[0] in page.text
+    page.follow("New collection").upload(next(lab.home.glob("jobs/*/made.zip")), to="A file that").click("Open it")
+    assert "One thing is needed" in page.text
+    page.widgets("text_input", "Name")[-1].set_value("their inks")
+    assert "2 references" in page.run().follow("Open their inks").text

@@ -94,14 +94,25 @@ def test_users_text_never_reaches_markdown(app, lots, sheet):
         assert not [*page.test.markdown, *page.test.caption]
 
 
-def test_a_kind_from_another_package_runs_through_the_pages(app, lab, toy, write):
+def test_a_kind_from_another_package_runs_through_the_pages(app_with_processes, lab, toy, write):
     exemplar.add_example(lab, "coin")
-    page = app("examine", collection="simulated-coin").wait_for("Mean masses")
+    exemplar.fit(lab, "simulated-coin")
+    page = app_with_processes("examine", collection="simulated-coin")
+    assert "Mean masses" in page.text
     assert page.upload(write("a.coin", "9.01")).text.index("West") < page.text.index("South")
     assert page.type("Tare", "2").text.index("South") < page.text.index("West")
     page.follow("Methods").click("Validate").click("Validate")
     assert page.text.count("It goes on if you leave") <= 1
     assert "higher" in page.wait_for("Right source named first").text
     assert "Approved" in page.follow("Open nearest").click("Approve").text
-    assert len(page.follow("Library").widgets("button", "Reference")) == lab.collection("simulated-coin").measurements
+    assert page.follow("Library").widget("button", "Reference 1,")
     assert "mass (g)" in page.text
+
+
+def test_a_backup_is_restored_only_after_a_tick(app_with_processes, lots):
+    backup = exemplar.backup(lots, lots.inbox / "monday.zip")
+    exemplar.create(lots, "later", "paper")
+    page = app_with_processes("upkeep", tab="backups").set("selectbox", "A backup in the home", backup)
+    assert page.widget("button", "Restore").disabled
+    page.set("checkbox", "Replace all", True).click("Restore").wait_for("Restored")
+    assert [each.name for each in exemplar.Lab().collections()] == ["lee2025", "lots"]

@@ -105,8 +105,14 @@ def _order(lab: Lab, collection: Collection, topic: str) -> None:
         if st.button("Validate", key=topic, type="primary", disabled=not chosen, width="stretch"):
             running = [job.arguments for job in jobs.jobs(lab, topic) if job.state == "running"]
             for method in chosen:
-                order = {"collection": collection.name, "method": method, "settings": settings[method]}
-                if (order := order | {"study": True, "download": False}) not in running:
+                order = {
+                    "collection": collection.name,
+                    "method": method,
+                    "settings": settings[method],
+                    "study": True,
+                    "download": False,
+                }
+                if order not in running:
                     jobs.start(lab, f"Validating {method}", topic, "validate", order)
 
 

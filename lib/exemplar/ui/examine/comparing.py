@@ -27,7 +27,7 @@ def show(lab: Lab) -> None:
         kind, place, example = kinds[name], f"compare {name}", example_files(lab, name)
         items, bench = held(Items, place), held(Bench, place)
         scale = _collection_for_scale(lab, name, bench) if isinstance(kind, ComparesByCollection) else None
-        choose_items(lab, kind, items, place, example and example.documents, [])
+        choose_items(lab, kind, items, place, example.documents if example else None, [])
         with st.expander("How the files are read", key="reading"):
             items.reading.draw(lab, kind, reading_options(kind))
     with output, text.guarded():
@@ -45,7 +45,7 @@ def show(lab: Lab) -> None:
                     lab,
                     items.tray.paths,
                     kind=name,
-                    collection=scale and scale.name,
+                    collection=scale.name if scale else None,
                     columns=columns,
                     progress=progress,
                 )

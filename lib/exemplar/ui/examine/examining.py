@@ -52,7 +52,7 @@ def show(lab: Lab) -> None:
     with inputs:
         task, claim = _question(lab, collection, bench, simulated=bool(example))
         dates = [each for each in kind.options if each.type == "date"]
-        choose_items(lab, kind, items, place, example and example.questioned, [OBJECT, *dates])
+        choose_items(lab, kind, items, place, example.questioned if example else None, [OBJECT, *dates])
         items.dates.draw(lab, kind, dates, live=True)
         method, own, fitted = _settings(lab, collection, bench, items)
     with output, text.guarded():
@@ -137,9 +137,7 @@ def _settings(
     kind: Kind = load_kind(collection.kind)
     own = [each for each in options_of(collection, kind.default_method)[0] if each.type != "date"]
     # Facts of the case have no default, and stay in sight.
-    facts = [
-        each for each in own if each.default is None and not each.validated and each.type != "file" and not each.choices
-    ]
+    facts = [each for each in own if each.default is None and not each.validated and not each.choices]
     bench.settings.draw(lab, kind, facts, live="600ms")
     with st.expander("How the files are read", key="reading"):
         items.reading.draw(lab, kind, reading_options(kind))

@@ -77,7 +77,7 @@ def show_item(kind: Kind, tray: Tray, pictures: list[Measurement], opened: str) 
 
 def _encoded(kind: Kind, measurement: Measurement) -> tuple[str, Preview] | None:
     preview = preview_of(kind, measurement, PREVIEW_PIXELS)
-    return preview and (data_url(preview.image), preview)
+    return (data_url(preview.image), preview) if preview else None
 
 
 def _with_region(url: str, preview: Preview, own: Form | None, chosen: Measurement) -> Picture:

@@ -79,7 +79,7 @@ def _preview(lab: Lab, collection: Collection, pending: Pending, columns: dict[s
     with st.container(horizontal=True, vertical_alignment="center"):
         text.notice("\n".join([counts, *preview.notes]))
         busy = any(job.state == "running" for job in jobs.jobs(lab, _topic(collection)))
-        if st.button("Add to the collection", key=f"add {key}", type="primary", disabled=busy or not preview.new):
+        if st.button("Add to the collection", key=f"add {key}", type="primary", disabled=busy or not preview.changes):
             order = {"collection": collection.name, "paths": path, "columns": columns}
             for job in jobs.jobs(lab, _topic(collection)):
                 jobs.dismiss(job)
@@ -95,13 +95,13 @@ def _preview(lab: Lab, collection: Collection, pending: Pending, columns: dict[s
 
 def show_import(lab: Lab, collection: Collection) -> None:
     """Its progress, its question or its outcome."""
-    if job := next((job for job in jobs.jobs(lab, _topic(collection)) if job.question), None):
-        arguments = job.arguments
+    if asking := [job for job in jobs.jobs(lab, _topic(collection)) if job.question]:
+        arguments = asking[0].arguments
 
         def resume(answer: dict[str, str]) -> None:
-            jobs.resume(lab, job, {**arguments, "columns": {**arguments["columns"], **answer}})
+            jobs.resume(lab, asking[0], {**arguments, "columns": {**arguments["columns"], **answer}})
 
-        ask_for_job(job, load_kind(collection.kind).columns, resume)
+        ask_for_job(asking[0], load_kind(collection.kind).columns, resume)
         return
     for job in watch(lab, _topic(collection)):
         if job.state == "done":

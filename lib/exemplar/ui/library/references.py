@@ -25,7 +25,7 @@ from exemplar.ui.widgets.measured import measured_cell, picture_cell, show_measu
 from exemplar.ui.widgets.tables import Rows, paged
 from exemplar.ui.widgets.viewer import Picture, data_url, show_picture
 
-ROWS_A_PAGE, PICTURES_A_PAGE = 12, 18
+ROWS_A_PAGE, PICTURES_A_PAGE = 13, 18
 THUMBNAIL_PIXELS, VIEW_PIXELS = 240, 1400
 
 
@@ -89,8 +89,8 @@ def _rows(lab: Lab, collection: Collection, page: Sequence[Measurement], picking
     measured = remembered("reference rows", (collection.stamp, [each.id for each in page]), measure)
     sources = remembered("sources", collection.stamp, lambda: StoredReferences(lab, collection).sources)
     dates = [each for each in kind.source_columns if each.type == "date"]
-    columns = {"No.": 0.4, kind.source_word.capitalize(): 1.6, "Specimen": 1.3} | {each.label: 1.2 for each in dates}
-    rows = Rows(f"reference {collection.id}", columns | {"Measured": 3.2} | ({"Why retired": 1.5} if retired else {}))
+    columns = {"No.": 0.4, kind.source_word.capitalize(): 1.6, "Specimen": 1.3} | {each.label: 1.3 for each in dates}
+    rows = Rows(f"reference {collection.id}", columns | {"Measured": 4.6} | ({"Why retired": 1.5} if retired else {}))
     for each, cell in measured:
         about = sources[each.label].columns if each.label in sources else {}
         cells = [each.id, each.label, each.specimen or each.item, *(about.get(date.name) for date in dates), cell]
@@ -108,21 +108,30 @@ def _panel(lab: Lab, collection: Collection, chosen: Sequence[Measurement], pick
     ids, kind, only = [each.id for each in chosen], load_kind(collection.kind), chosen[0] if len(chosen) == 1 else None
     text.title(f"Reference {only.id}: {only.item}" if only else f"{len(ids):,} references: {', '.join(map(str, ids))}")
     if lab.may("curator"):
-        _edit(lab, collection, ids, only.columns if only else {}, picking)
+        _edit(
+            lab,
+            collection,
+            ids,
+            only.columns if only else {},
+            picking,
+            any(thumbnail(collection, each) for each in chosen[:PICTURES_A_PAGE]),
+        )
     if only is None:
         return
     if preview := remembered("reference", (collection.id, only.id), lambda: preview_of(kind, only, VIEW_PIXELS)):
         show_picture(Picture({"": data_url(preview.image)}, preview.size, preview.mm_per_px), only.item, 240)
-    with st.expander("Its values, files and history"):
-        with suppress(InputError):
-            show_measured(browsing.measured(lab, collection.name, only))
+    with suppress(InputError):
+        show_measured(browsing.measured(lab, collection.name, only))
+    with st.expander("Its files and history"):
         text.facts((f"SHA-256 of {file.name}", file.sha256) for file in only.files.values())
         text.table(browsing.versions(lab, collection.name, only.id))
 
 
-def _edit(lab: Lab, collection: Collection, ids: list[int], stored: Mapping[str, str], picking: Picking[int]) -> None:
+def _edit(
+    lab: Lab, collection: Collection, ids: list[int], stored: Mapping[str, str], picking: Picking[int], pictured: bool
+) -> None:
     edit, retired = held(Edit, "references", collection.id, ids), bool(picking.among)
-    form, fields = edit.show(collection.revision), _fields(load_kind(collection.kind), stored)
+    form, fields = edit.show(collection.revision), _fields(load_kind(collection.kind), stored, pictured)
     places = st.columns(2)
     for place, each in enumerate(fields):
         with places[place % 2]:
@@ -148,10 +157,10 @@ def _edit(lab: Lab, collection: Collection, ids: list[int], stored: Mapping[str,
             text.done(moved if move else "Saved." if changes else "Nothing was changed.")
 
 
-def _fields(kind: Kind, stored: Mapping[str, str]) -> list[Option]:
+def _fields(kind: Kind, stored: Mapping[str, str], pictured: bool) -> list[Option]:
     """The kind's own columns, and any other that this reference has."""
     known = [Option("label", "Label"), Option("specimen", "Specimen"), INSTRUMENT]
-    known += [each for each in kind.columns if each.type != "file"]
+    known += [each for each in kind.columns if each.type != "file" and (pictured or each.name in stored)]
     known += [Option(each.name, f"{each.label} (yes or no)") for each in kind.yes_no_columns]
     named = {"note", *(each.name for each in (*known, *kind.source_columns))}
     others = [Option(name, text.heading_of(name)) for name in stored if name not in named]

@@ -54,7 +54,7 @@ class Tray:
         if self._scratch is None:
             self.clear()
             self._scratch = Scratch(lab)
-        known, new, added = {shown_name(name): name for name in self.files}, {}, []
+        known, new, added = {shown_name(name): name for name in self.files}, dict[str, bytes](), []
         for name, content in uploads:
             if (twin := known.get(shown_name(name))) and (self.root / twin).read_bytes() == content:
                 added.append(twin)

@@ -20,8 +20,8 @@ def offer_unpacking(lab: Lab, label: str) -> None:
         jobs.start(lab, "Opening the file", TOPIC, "unpack", {"file": tray.first})
         tray.clear()
         st.rerun()
-    if job := next((job for job in jobs.jobs(lab, TOPIC) if job.question), None):
-        ask_for_job(job, (), lambda answer: jobs.resume(lab, job, {**job.arguments, **answer}))
+    if asking := [job for job in jobs.jobs(lab, TOPIC) if job.question]:
+        ask_for_job(asking[0], (), lambda answer: jobs.resume(lab, asking[0], {**asking[0].arguments, **answer}))
     elif job := finished(lab, TOPIC):
         sender = f"It says that it is from {job.result['sender']}. " if job.result["sender"] else ""
         origin = f"{sender}Ask the sender whether its SHA-256 is {job.result['sha256']}"
@@ -31,4 +31,4 @@ def offer_unpacking(lab: Lab, label: str) -> None:
                 button_link("cases", f"Open case {number}", Address(case=number), primary=True)
             for name in job.result["collections"]:
                 button_link("library", f"Open {name}", Address(collection=name))
-            st.button("Dismiss", on_click=lambda: [jobs.dismiss(each) for each in jobs.jobs(lab, TOPIC)])
+            st.button("Dismiss", key=f"dismiss {job.folder.name}", on_click=jobs.dismiss, args=(job,))

@@ -15,7 +15,7 @@ from exemplar.ui.widgets.downloads import download
 from exemplar.ui.widgets.tables import show_table
 
 TONES: dict[records.Tone, text.Tone] = {"sound": "good", "alarm": "bad", "open": "doubt"}
-CANDIDATES_SHOWN = 5
+CANDIDATES_SHOWN, EXCLUDED_SHOWN = 5, 3
 FIGURES_SHOWN = 3
 EVIDENCE_AND_SIDE = 2.1, 1
 ROOM, ROOM_IN_A_BATCH = 420, 290  # pixels for the first exhibit, in a window 800 high
@@ -40,24 +40,27 @@ def show_shortlist(finding: Finding) -> None:
     if pages := finding.details.get("pages"):
         show_table([{text.heading_of(name): value for name, value in page.items()} for page in pages])
     listed = set(finding.shortlist)
-    shown = sorted(finding.candidates, key=lambda each: each.label not in listed)[:CANDIDATES_SHOWN]
+    shown = sorted(finding.candidates, key=lambda each: each.label not in listed)[
+        : min(len(listed) + EXCLUDED_SHOWN, CANDIDATES_SHOWN)
+    ]
     if not shown:
         return
-    qualities, rows = finding.details.get("hit_quality", {}), []
+    qualities, names, rows = finding.details.get("hit_quality", {}), finding.details.get("candidate_names", {}), []
     for each in shown:
         style = "ex-listed" if each.label in listed else "ex-excluded" if listed else ""
-        row: dict[str, object] = {"Candidate": text.Html(f'<span class="{style}">{escape(each.label)}</span>')}
+        row: dict[str, object] = {
+            "Candidate": text.Html(f'<span class="{style}">{escape(names.get(each.label, each.label))}</span>')
+        }
         if each.probability is not None:
             row["Probability"] = wording.chance(each.probability)
         if each.label in qualities:
             row["Hit quality"] = f"{qualities[each.label]:.1f}"
         rows.append(row)
-    text.title(f"Shortlist of {len(listed):,}" if listed else "Nearest candidates")
+    rest = ", then the nearest others" if len(shown) > len(listed) else ""
+    text.title(f"Shortlist of {len(listed):,}{rest}" if listed else "Nearest candidates")
     text.table(rows)
     if len(listed) > len(shown):
         text.small(f"And {len(listed) - len(shown):,} more: see Reasoning.")
-    elif 0 < len(listed) < len(shown):
-        text.small("A dot marks the shortlist.")
 
 
 def show_error(finding: Finding) -> None:

@@ -12,7 +12,7 @@ from exemplar.ui.widgets.tables import show_table
 
 UNITS = {"mm": " mm", "deg": "°"}
 SIDES = "width_px", "height_px"
-ENTRIES_SHOWN = 2
+ENTRIES_SHOWN = 4
 SPARK_POINTS = 120
 
 
@@ -22,7 +22,7 @@ def measured_cell(values: Mapping[str, Any]) -> text.Html:
         return picture_cell(_sparkline(values["y"]))
     if entries := next(filter(_is_table, values.values()), None):
         shown = [
-            ", ".join(f"{value:.4g}{UNITS[unit]}" for name, value in entry.items() if (unit := _unit(name)) in UNITS)
+            " ".join(f"{value:.4g}{UNITS[unit]}" for name, value in entry.items() if (unit := _unit(name)) in UNITS)
             for entry in entries[:ENTRIES_SHOWN]
         ]
         more = [f"+{len(entries) - ENTRIES_SHOWN}"] if len(entries) > ENTRIES_SHOWN else []

@@ -33,7 +33,7 @@ class Rows:
         )
 
     def button(
-        self, record: object, label: str, cells: Sequence[object], click: Callable[[], object], *, chosen: bool = False
+        self, record: object, label: str, cells: Sequence[object], click: Callable[[], None], *, chosen: bool = False
     ) -> None:
         with self._row(record, cells, chosen):
             st.button(text.inert(label), key=f"{self._name} {record}", on_click=click, width="stretch")

@@ -45,7 +45,9 @@ def choose_files(lab: Lab, kind: Kind, tray: Tray, key: str, examples: Mapping[s
         )
     if examples:
         _pick(tray, "Or a simulated item", examples, f"{key} example", "Choose one to try")
-    if tray.origin not in (examples or ()):
+    if tray.origin in (examples or ()):
+        text.small(f"{tray.origin}.")  # the box is too narrow for all of it
+    else:
         list_files(tray, key)
 
 
@@ -103,7 +105,7 @@ def remove_button(tray: Tray, name: str, key: str) -> None:
     icon_button(label, "close", f"{key} remove {name}", lambda: tray.remove(name), disabled=bool(tray.origin))
 
 
-def icon_button(label: str, icon: str, key: str, click: Callable[[], object], *, disabled: bool = False) -> None:
+def icon_button(label: str, icon: str, key: str, click: Callable[[], None], *, disabled: bool = False) -> None:
     """Its label is for screen readers."""
     looks: dict[str, Any] = {"icon": f":material/{icon}:", "type": "tertiary", "size": "small", "disabled": disabled}
     st.button(text.inert(label), key=f"icon-{key}", on_click=click, **looks)
