@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from exemplar.options import Option, Settings
 
 STRICTEST = 0.0001
+ABSENT = 0.2  # the share of items from absent sources up to which the rate of wrong matches holds for all items
 
 
 def _option(name: str, label: str, promised: float, meaning: str) -> Option:
@@ -24,10 +25,12 @@ class Rates:
     """The chance that each limit fails. A true source is lost by either of two, which share the exclusion rate."""
 
     near: float  # an item of an absent source comes near enough for a match
+    margin: float  # an item of a known source is matched to another
     lead: float  # a wrong source leads the true one by enough to push it off the shortlist
     far: float  # an item of a known source fits nothing
 
     @classmethod
     def of(cls, settings: Settings) -> "Rates":
         wrong, unknown, excluded = (settings.get(option.name) or option.default for option in RATES)
-        return cls(near=unknown, lead=min(wrong, 2 * excluded / 3), far=excluded / 3)
+        near = min(unknown, wrong / (2 * ABSENT))
+        return cls(near, (wrong - ABSENT * near) / (1 - ABSENT), lead=min(wrong, 2 * excluded / 3), far=excluded / 3)

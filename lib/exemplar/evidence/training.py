@@ -16,6 +16,8 @@ from exemplar.records import HeldReferences, Measurement, Source
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
 
+MOST_DIRECT = 20_000_000  # differences that take less time than importing and building a tree
+
 
 class Fingerprint(NamedTuple):
     """Two readings are copies if no value differs by more than the larger of their tolerances."""
@@ -40,12 +42,16 @@ class Fingerprints:
 
     def copies_in(self, other: Fingerprints) -> set[tuple[int, int]]:
         """Pairs of a row here and a row there."""
+        if not len(self.rows) or not len(other.rows):
+            return set()
+        if len(self.rows) * other.values.size <= MOST_DIRECT:
+            gaps = np.abs(self.values[:, None] - other.values).max(axis=2)
+            here, there = np.nonzero(gaps <= np.maximum(self.tolerances[:, None], other.tolerances))
+            return set(zip(self.rows[here].tolist(), other.rows[there].tolist(), strict=True))
         found = self._within_tolerance(other)
         return found if other is self else found | {(here, there) for there, here in other._within_tolerance(self)}
 
     def _within_tolerance(self, other: Fingerprints) -> set[tuple[int, int]]:
-        if not len(self.rows) or not len(other.rows):
-            return set()
         from scipy.spatial import KDTree
 
         near = KDTree(other.values, balanced_tree=False).query_ball_point(self.values, self.tolerances, p=np.inf)

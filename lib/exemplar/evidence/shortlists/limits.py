@@ -75,7 +75,7 @@ def calibrate(
     least = float(temperature * np.log(LEAST_ODDS))
     lead = max(upper_limit(deficit, present.specimens, rates.lead), least)
     # A match is wrong only if the best source is, so it is that source's margin that must be rare.
-    margin = upper_limit(np.where(deficit > 0, present.margin, deficit), present.specimens, rates.lead)
+    margin = upper_limit(np.where(deficit > 0, present.margin, deficit), present.specimens, rates.margin)
     margin = float(np.clip(margin, least, lead))
     return Limits(max(_near(present, absent, margin, rates.near), far), lead, far, temperature, margin)
 
