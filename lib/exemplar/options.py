@@ -31,6 +31,7 @@ class Option:
     many: bool = False  # the value is a list
     validated: bool = False  # an option of a kind that changes its error rates, as a claimed date does not
     kept: bool = False  # a unit that, once a curator states it, stays with the collection
+    noted: bool = True  # a finding says so where the kept value was assumed; not for one that only references need
     past: bool = False  # a date that may not be after today
     check: Callable[[str], object] | None = None  # raises InputError for a text that cannot be used
 

@@ -105,6 +105,15 @@ def test_a_zip_s_names_may_be_utf_8_without_saying_so(lab, write):
     assert taken(lab, write("a.zip", content))[0][1] == {"label": "Fômä-Fuçtîlü"}
 
 
+@pytest.mark.parametrize(("label", "encoding", "asked"), [("Müller", "cp850", False), ("A급", "cp949", True)])
+def test_a_zip_s_names_in_a_legacy_encoding_are_right_or_asked_about(lab, write, label, encoding, asked):
+    name = label.encode(encoding)
+    path = write("a.zip", zipped({"x" * len(name) + "/1.coin": "5"}).replace(b"x" * len(name), name))
+    (found,) = Intake(lab, load_kind("coin"), path, {}).items
+    assert (found.column == "name_encoding") if asked else (found.label == label)
+    assert taken(lab, path, name_encoding=encoding)[0][1] == {"label": label}
+
+
 def test_a_zip_of_too_many_files_is_refused_before_they_are_listed(lab, write):
     end = struct.pack("<4sQ2H2L4Q", b"PK\x06\x06", 44, 45, 45, 0, 0, 200_001, 200_001, 0, 0)
     assert "at most 200,000 files" in taken(lab, write("a.zip", end + bytes(42)))[0]

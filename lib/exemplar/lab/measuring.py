@@ -55,11 +55,9 @@ def checked(kind: Kind, measurement: Measurement) -> Measurement:
 @cache
 def _spellers(kind: type[Kind]) -> list[tuple[str, Callable[[str], str]]]:
     """A table repeats its dates and names many times."""
-    spellers = [(option.name, partial(spelled, option)) for option in (*kind.columns, *kind.source_columns)]
-    return [
-        (name, lru_cache(maxsize=50_000)(spell))
-        for name, spell in (*spellers, *((each.name, each.spelled) for each in kind.yes_no_columns))
-    ]
+    spellers: dict[str, Callable[[str], str]] = {each.name: each.spelled for each in kind.yes_no_columns}
+    spellers |= {option.name: partial(spelled, option) for option in (*kind.columns, *kind.source_columns)}
+    return [(name, lru_cache(maxsize=50_000)(spell)) for name, spell in spellers.items()]
 
 
 def spelled(option: Option, text: str) -> str:
@@ -110,13 +108,12 @@ class Rereader:
         answers = [measurement.columns.get(name) for name in ANSWERS]
         key = *measurement.files.values(), *reading_columns(self._kind, measurement), *answers
         if key not in self._read:
-            given = Measurement(measurement.file.name, measurement.files, {**measurement.columns, ENCODING: ANY})
+            # Its label and its part are settled, so neither the encoding nor the other columns need a question.
+            columns = {"column": "all", **measurement.columns, ENCODING: ANY}
+            given = Measurement(measurement.file.name, measurement.files, columns)
             self._read[key] = {each.part: each for each in self._kind.read(given) if isinstance(each, Measurement)}
         if (found := self._read[key].get(measurement.part)) is None:
-            raise InputError(
-                "what it was taken from is no longer read as a measurement; retire it, and add the file again",
-                measurement.item,
-            )
+            raise InputError("that part of its file is not read as a measurement", measurement.item)
         return replace(measurement, item=measurement.item if keep_item else found.item, features=found.features)
 
 

@@ -72,8 +72,7 @@ class StoredReferences:
         for file in {file for each in missing for file in each.files.values()}:
             self._lab.originals.require_sound(file)
         if reread:
-            rereader = Rereader(self._kind)
-            missing = [rereader.read(each) for each in missing]
+            missing = self._reread(missing)
             found |= self._save(extractor, {each.content: each.features for each in missing if each.features})
             missing = [each for each in missing if not each.features]
         fresh: dict[str, Features] = {}
@@ -85,6 +84,19 @@ class StoredReferences:
                 found |= self._save(extractor, fresh)
                 fresh = {}
         return found | self._save(extractor, fresh)
+
+    def _reread(self, stale: Sequence[Measurement]) -> list[Measurement]:
+        """A newer reader may pass over what an older one took for a measurement, such as a white panel's column."""
+        rereader, read, faults = Rereader(self._kind), [], {}
+        for each in stale:
+            try:
+                read.append(rereader.read(each))
+            except InputError as error:
+                faults[each.id] = error
+        if faults:
+            ids = ", ".join(map(str, faults))
+            raise ExemplarError(f"these references cannot be used, so retire them: {ids}. {faults[min(faults)]}")
+        return read
 
     def _save(self, extractor: Extractor, fresh: dict[str, Features]) -> dict[str, Features]:
         if fresh:

@@ -1,13 +1,6 @@
-"""What the user states for a whole batch, and what its collection remembers. Neither silently replaces a file's own."""
+"""Columns that a user may state for any kind, and what a finding says of those that no file stated."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import replace
-
-from exemplar.errors import InputError, UnstatedError
 from exemplar.kinds.base import Kind
-from exemplar.lab.measuring import Item
 from exemplar.options import Option
 from exemplar.records import Measurement
 
@@ -23,42 +16,9 @@ OVERRIDE = Option(
     choices=("yes", "no"),
 )
 DPI = Option("dpi", "Resolution (dpi)", "float", minimum=25, maximum=12800)
-# Columns that record what was done here.
+# Columns that record what the intake did.
 ASSUMED = "assumed"  # the names of the columns that were taken from the collection
 TAGGED_DPI = "tagged_dpi"  # the file's own resolution, where a given one replaced it
-
-
-def with_kept(items: Iterable[Item], kept: Mapping[str, str]) -> Iterator[Item]:
-    """With the collection's units wherever neither the file nor the user stated one."""
-    for each in items:
-        if isinstance(each, Measurement) and (lacking := {k: v for k, v in kept.items() if k not in each.columns}):
-            each = replace(each, columns={**each.columns, **lacking, ASSUMED: " ".join(lacking)})
-        yield each
-
-
-def with_dpi(items: list[Item], text: str, override: str | None) -> list[Item]:
-    """A resolution for a batch goes to the images that lack one. Where none does, it can only be a correction."""
-    from exemplar.readers.images import is_image, own_dpi
-    from exemplar.readers.images.resolution import SAME
-
-    dpi = DPI.convert(text)
-    images: dict[int, tuple[Measurement, float | None]] = {}
-    for index, each in enumerate(items):
-        if isinstance(each, Measurement) and not each.features and "dpi" not in each.columns and is_image(each.file):
-            with suppress(InputError):  # a damaged image is refused once it is measured
-                images[index] = each, own_dpi(each)
-    tags = {own and round(own) for _, own in images.values()}
-    override = override or ("no" if None in tags else "yes" if len(tags) == 1 else None)
-    done, given = list(items), {"dpi": f"{dpi:.12g}"}
-    for index, (each, own) in images.items():
-        if own is None or math.isclose(own, dpi, rel_tol=SAME):
-            done[index] = replace(each, columns={**each.columns, **given})
-        elif override == "yes":
-            done[index] = replace(each, columns={**each.columns, **given, TAGGED_DPI: f"{own:.0f}"})
-        elif override is None:
-            cause = f"the file says {own:.0f} dpi, unlike others given with it; is {dpi:g} dpi to replace that?"
-            done[index] = UnstatedError(cause, each.item, column=OVERRIDE.name, choices=OVERRIDE.choices)
-    return done
 
 
 def assumptions(kind: Kind, measurement: Measurement) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from pathlib import Path, PureWindowsPath
 from types import MappingProxyType
 
 from exemplar.errors import InputError
-from exemplar.readers.encodings import answered, guessed
+from exemplar.readers.encodings import ENCODING, answered, guessed
 from exemplar.readers.names import disk_names
 from exemplar.records import File
 
@@ -19,6 +19,8 @@ MAX_MEMBERS = 200_000
 MAX_BYTES = 100_000_000_000
 MAX_EXPANSION = 200  # times the ZIP's own size, once it unpacks to more than SMALL_BYTES
 SMALL_BYTES = 200_000_000
+NAME_ENCODING = "name_encoding"  # its own question: Windows writes names in a DOS encoding, and tables in another
+NAME_ENCODINGS = ("cp850", "cp852", "cp857", "cp866", "cp932", "cp949", "gb18030", "big5hkscs", "cp1252")
 UTF8_NAME = 0x800
 # A ZIP of over 65,535 entries ends with this record, a locator of 20 bytes and the plain record of 22.
 LONG_END = struct.Struct("<4s28xQ16x42x")
@@ -59,8 +61,8 @@ def _name_encoding(file: File, stated: Mapping[str, str]) -> str:
     with zipfile.ZipFile(file.path) as archive:
         names = [each.orig_filename for each in archive.infolist() if not each.flag_bits & UTF8_NAME]
     written = [name.encode("cp437") for name in names]
-    decoding = answered(guessed([b" ".join(written).replace(b"/", b" ")]), stated)
-    decoding.confirm((name.decode(decoding.encoding) for name in written), file.name)  # folders' names become labels
+    decoding = answered(guessed([b" ".join(written)], NAME_ENCODINGS), {ENCODING: stated.get(NAME_ENCODING, "")})
+    decoding.confirm((name.decode(decoding.encoding) for name in written), file.name, NAME_ENCODING)
     return decoding.encoding
 
 

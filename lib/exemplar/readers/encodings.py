@@ -25,6 +25,10 @@ FEW_LETTERS = re.compile(
     rb"(?s)(?!.*[\x80-\xff]{4})([^\x80-\xff]*[\x80-\xff]){0,7}[^\x80-\xff]*"
 )  # they fit many alphabets
 RARE = ("cp1257", "cp850", "mac-roman")  # these count half against Western text
+LONE_SIGNS = re.compile(r"(?:[ -~]|[°µ](?![^ -~]))*")  # no statistics can place them
+ICELANDIC = re.compile("(?i)[ðþý]")  # misread Turkish has these letters too
+HANJA = re.compile("[\u4e00-\u9fff\uf900-\ufaff]")  # misread Chinese has one here and there among its Korean
+MOST_RIVALS = 6
 MOST_WORDS = 2000
 SIGNS = "°±²³µ×®™–\u2019"  # noqa: RUF001
 MARKS = {b"\xff\xfe\0\0": "utf-32", b"\0\0\xfe\xff": "utf-32", b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
@@ -38,7 +42,7 @@ class Decoding:
     rivals: tuple[str, ...] = ()  # other encodings that may be right
     words: tuple[bytes, ...] = ()  # with letters beyond ASCII
 
-    def confirm(self, texts: Iterable[str], name: str) -> None:
+    def confirm(self, texts: Iterable[str], name: str, column: str = ENCODING) -> None:
         """Ask, if any of these decoded texts is in doubt. A word elsewhere in the file, as in a title, is no matter."""
         if not self.words:
             return
@@ -54,8 +58,8 @@ class Decoding:
             # The words that differ most between the readings come first.
             shown = sorted(range(len(words)), key=lambda index: -len({each[index] for each in readings}))[:3]
             choices = [f"{each}: {', '.join(text[n] for n in shown)}" for text, each in readings.items()]
-            cause = "the file does not say how its letters are encoded; which of these readings is right?"
-            raise UnstatedError(cause, name, column=ENCODING, choices=choices)
+            cause = "it does not say how its letters are encoded, and they can be read in several ways"
+            raise UnstatedError(cause, name, column=column, choices=choices)
 
 
 def codec_named(answer: str) -> str:
@@ -84,15 +88,16 @@ def answered(guess: Decoding, stated: Mapping[str, str]) -> Decoding:
         return guess
     if (answer := stated.get(ENCODING, "")) == ANY:
         return Decoding(guess.encoding)
-    if answer and _fits(guess.words, codec_named(answer)):
+    # A reading that was picked answers only a file in doubt. A name by itself can correct a guess, too.
+    if answer and (guess.rivals or ":" not in answer) and _fits(guess.words, codec_named(answer)):
         return Decoding(codec_named(answer))
     if (usual := stated.get(USUAL_ENCODING)) in guess.rivals[:2] or usual == guess.encoding:
         return replace(guess, encoding=usual or "", rivals=())
     return guess
 
 
-def guessed(chunks: Iterable[bytes]) -> Decoding:
-    """From 8-bit text in pieces that end between words."""
+def guessed(chunks: Iterable[bytes], among: tuple[str, ...] = LEGACY) -> Decoding:
+    """From 8-bit text in pieces that end between words. The first of the encodings is the Western one."""
     unicode, words = True, dict[bytes, None]()
     for chunk in chunks:
         if chunk.isascii():
@@ -104,7 +109,7 @@ def guessed(chunks: Iterable[bytes]) -> Decoding:
         )
         words |= dict.fromkeys(islice(fresh, MOST_WORDS))
         unicode = unicode and _fits([chunk], "utf-8")
-    return Decoding("utf-8-sig") if unicode else _legacy(tuple(sorted(words)))
+    return Decoding("utf-8-sig") if unicode else _legacy(tuple(sorted(words)), among)
 
 
 @lru_cache(maxsize=8)
@@ -119,35 +124,32 @@ def _file_decoding(file: File, modified: int, size: int) -> Decoding:
         return guessed(iter(lambda: stream.read(1 << 20) + stream.readline(), b""))
 
 
-def _legacy(words: tuple[bytes, ...]) -> Decoding:
+def _legacy(words: tuple[bytes, ...], among: tuple[str, ...]) -> Decoding:
     import chardet
 
-    sample = b" ".join(words)
-    found = chardet.detect_all(sample, ignore_threshold=True, include_encodings=LEGACY, compat_names=False)
+    sample, western = b" ".join(words), among[0]
+    found = chardet.detect_all(sample, ignore_threshold=True, include_encodings=among, compat_names=False)
     scores = {codecs.lookup(each["encoding"]).name: each["confidence"] for each in found if each["encoding"]}
     readings: dict[str, str] = {}  # the likeliest encoding for each distinct text
-    for encoding in dict.fromkeys([*scores, *LEGACY]):
+    for encoding in dict.fromkeys([*scores, *among]):
         with suppress(UnicodeDecodeError):
             readings.setdefault(sample.decode(encoding), encoding)
     best, *rivals = readings.values()
-    text, western = sample.decode(best), sample.decode(WESTERN, "replace")
-    if re.fullmatch(r"(?:[ -~]|[°µ](?![^ -~]))*", western):  # lone signs, which no statistics can place
-        return Decoding(WESTERN, (), words)
-    if text == western:
-        best, lead = (
-            WESTERN,
-            OTHER_LEAD if re.search("(?i)[ðþý]", text) else WESTERN_LEAD,
-        )  # Turkish, misread, has these
+    text, as_western = sample.decode(best), sample.decode(western, "replace")
+    if LONE_SIGNS.fullmatch(as_western):
+        return Decoding(western, (), words)
+    likeliest = max(scores.values(), default=0)
+    if text == as_western:
+        best, lead = western, OTHER_LEAD if ICELANDIC.search(text) else WESTERN_LEAD
         scores |= {each: scores[each] / 2 for each in RARE if each in scores}
         plain = all(each.isascii() or each.isalpha() or each in SIGNS for each in text) and len(text) > 2
     else:
         lead = OTHER_LEAD
-        # Chinese, misread as Korean, has a Chinese character here and there.
-        plain = not FEW_LETTERS.fullmatch(sample) and not (
-            best == "cp949" and re.search("[\u4e00-\ufaff](?<![가-힣])", text)
-        )
-    sure = plain and max(scores.values(), default=0) > lead * max([0, *(scores.get(each, 0) for each in rivals)])
-    return Decoding(best, () if sure else tuple(rivals[:7]), words)
+        plain = not FEW_LETTERS.fullmatch(sample) and not (best == "cp949" and HANJA.search(text))
+    if plain and likeliest > lead * max((scores.get(each, 0) for each in rivals), default=0):
+        return Decoding(best, (), words)
+    offered = (each for index, each in enumerate(rivals) if index < MOST_RIVALS or sample.decode(each) == as_western)
+    return Decoding(best, tuple(offered), words)
 
 
 def _fits(words: Iterable[bytes], encoding: str) -> bool:

@@ -73,7 +73,7 @@ FORMATS = (
         text=True,
     ),
     PDF,
-    Format("an SPC file", "spectra", rb"(?![ -~\t\r\n]\0[ -~]).[KLM].{0,60}\0", "spc:read_spc"),
+    Format("an SPC file", "spectra", rb"(?!(\0[ -~]){3}).[KLM].{0,60}\0", "spc:read_spc"),
     Format("a LAS well log", "other", rb"(?i)(\s|#[^\n]*)*+~V", text=True),
 )
 

@@ -38,7 +38,7 @@ def _readings(table: Table, given: Measurement) -> list[Measurement | InputError
     features = [{"points": each} for each in points]
     for own, each in zip(features, strengths, strict=True) if strengths.size else ():
         own["strength"] = each
-    for row in np.flatnonzero(~present.all(axis=1)):
+    for row in np.flatnonzero(~present.all(axis=1)).tolist():
         features[row] = {name: each[row, present[row]] for name, each in arrays.items()}
     readings = table.rows(given, skip=used, dates=["claimed_date"], features=features)
     for row, error in errors.items():

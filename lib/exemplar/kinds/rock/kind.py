@@ -72,6 +72,7 @@ class Rock(ImageKind):
             help="The unit of depths that are written as bare numbers.",
             choices=tuple(METRES),
             kept=True,
+            noted=False,
         ),
         REGION,
     )

@@ -1,6 +1,6 @@
 """The pages of an image file that Pillow decodes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import count, islice
 from typing import IO
@@ -68,7 +68,7 @@ def _full_size(image: ImageFile.ImageFile) -> Image.Image | None:
     if ExifTags.Base.SubIFDs not in image.getexif():
         return None
     for offset in image.tag_v2[ExifTags.Base.SubIFDs]:  # type: ignore[attr-defined]
-        tags = image.getexif()._get_ifd(offset) or {}
+        tags: Mapping[int, int] = image.getexif()._get_ifd(offset) or {}
         # Pillow decodes every child as it lists them.
         check_pixels((tags.get(ExifTags.Base.ImageWidth, 0), tags.get(ExifTags.Base.ImageLength, 0)))
     return max((each for each in image.get_child_images() if each.width > image.width), key=_width, default=None)

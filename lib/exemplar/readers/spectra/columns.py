@@ -60,8 +60,7 @@ def choose(
         choices = {RATIO: Choice(samples, lights["reference"], lights.get("dark"))} | choices
     if not results and lights and len(samples) > 1:
         choices[f"all but {' and '.join(headings[index] for index in lights.values())}"] = Choice(samples)
-    if not results:
-        choices["all"] = Choice(measured)
+    choices["all"] = Choice(measured)
     answers = {text.casefold(): choice for text, choice in choices.items()}
     if chosen := answers.get(stated.get("column", "").casefold()):
         return chosen

@@ -21,6 +21,7 @@ __all__ = [
     "find_blocks",
     "find_table",
     "has_heading",
+    "is_narrow",
     "read_blocks",
     "read_table",
 ]
@@ -74,6 +75,14 @@ def has_heading(file: File, name: str) -> bool:
                 below = grid.cells[top + 1 :, names.index(name)]
                 return parse_numbers(below, "").null_count() * 2 >= len(below)
     return False
+
+
+def is_narrow(file: File, columns: int) -> bool:
+    """Whether the file is a table of at most so many columns."""
+    try:
+        return all(grid.cells.width <= columns for grid in read_grids(file, {}))
+    except InputError:
+        return False
 
 
 def _find_header(

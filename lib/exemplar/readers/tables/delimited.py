@@ -27,23 +27,26 @@ def count_lines(file: File) -> int:
         return sum(chunk.count(b"\n") for chunk in iter(lambda: stream.read(1 << 20), b""))
 
 
-def text_blocks(file: File, encoding: str) -> Iterator[tuple[str, pl.Series]]:
-    """The separator, and a list of cells for each record of a block."""
+def text_blocks(file: File, encoding: str) -> Iterator[tuple[str, int, pl.Series]]:
+    """For each block: the separator, the number of its first row, and a list of cells for each record."""
     separator, height = "", 0
     try:
         with file.path.open(encoding=encoding) as stream:
             while lines := _next_lines(stream):
                 if "\0" in (text := "".join(lines)):
                     text = "".join(lines := [PADDING.sub("", line) for line in lines])
-                if "\0" in text or (not height and len(BINARY.findall(text[:2000])) > 10):
+                if not height and len(BINARY.findall(text[:2000])) > 10:
                     raise refusal(file, "a table")
+                if "\0" in text:
+                    row = height + text.count("\n", 0, text.index("\0")) + 1
+                    raise InputError("the row holds a NUL byte, so the file may be damaged", file.name, f"row {row}")
                 separator = separator or _separator(lines[:FEWEST_ROWS])
                 if '"' in text or separator == " ":
                     records = pl.Series(list(_unquoted(lines, stream, separator)), dtype=pl.String).str.split(JOINT)
                 else:
                     records = pl.Series(lines, dtype=pl.String).str.strip_suffix("\n").str.split(separator)
+                yield separator, height + 1, records
                 height += len(records)
-                yield separator, records
     except UnicodeError:
         raise InputError("this is not text in one known encoding; save it as UTF-8", file.name) from None
     except csv.Error as error:

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from itertools import islice
 from typing import TypeVar
 
+import numpy as np
 import polars as pl
 
 from exemplar.errors import InputError, UnstatedError
@@ -70,16 +71,14 @@ def read_grids(file: File, stated: Mapping[str, str]) -> list[Grid]:
 @lru_cache(maxsize=1)  # a table is first searched for a `file` column, and then read by its kind
 def _read_grids(file: File, modified: int, size: int, encoding: str | None) -> list[Grid]:
     if encoding is None:
-        return [_first(partial(_slices, sheet)) for sheet in _sheets(file) if sheet.lines]
+        return [_first_slice(sheet) for sheet in _sheets(file) if sheet.lines]
     rows = count_lines(file)
     _check_shape(file, rows, 1)
-    first = _first(partial(_delimited, file, encoding, rows))
-    return [first] if first.lines else []
-
-
-def _first(blocks: Callable[[], Iterator[Grid]]) -> Grid:
-    first, *more = list(islice(blocks(), 2)) or [Grid(pl.DataFrame(), [])]
-    return replace(first, later=lambda: islice(blocks(), 1, None)) if more else first
+    for number, (separator, line, records) in enumerate(blocks := text_blocks(file, encoding), 1):
+        if (first := _text_grid(file, rows, separator, line, records)).lines:
+            later = partial(_later_blocks, file, encoding, rows, number) if next(blocks, None) else None
+            return [replace(first, later=later)]
+    return []
 
 
 def chosen_sheet(found: Mapping[str, Found], file: File, stated: Mapping[str, str], holding: str) -> Found:
@@ -120,22 +119,25 @@ def _sheets(file: File) -> Iterator[Grid]:
         raise InputError(cause, file.name) from error
 
 
-def _slices(sheet: Grid) -> Iterator[Grid]:
-    for start in range(0, len(sheet.lines), BLOCK_ROWS):
-        yield replace(sheet, cells=sheet.cells.slice(start, BLOCK_ROWS), lines=sheet.lines[start : start + BLOCK_ROWS])
+def _first_slice(sheet: Grid) -> Grid:
+    first, *later = (
+        replace(sheet, cells=sheet.cells.slice(start, BLOCK_ROWS), lines=sheet.lines[start : start + BLOCK_ROWS])
+        for start in range(0, len(sheet.lines), BLOCK_ROWS)
+    )
+    return replace(first, later=partial(iter, later)) if later else first
 
 
-def _delimited(file: File, encoding: str, rows: int) -> Iterator[Grid]:
-    line = 1
-    for separator, records in text_blocks(file, encoding):
-        widths = records.list.len()
-        width = max(widths.to_list())
-        _check_shape(file, rows, width)
-        if (widths < width).any():
-            records = records.list.gather(range(width), null_on_oob=True)
-        if (grid := _grid(records.explode(), width, line)).lines:
-            yield replace(grid, separator=separator)
-        line += len(records)
+def _later_blocks(file: File, encoding: str, rows: int, skipped: int) -> Iterator[Grid]:
+    grids = (_text_grid(file, rows, *block) for block in islice(text_blocks(file, encoding), skipped, None))
+    return (grid for grid in grids if grid.lines)
+
+
+def _text_grid(file: File, rows: int, separator: str, first_line: int, records: pl.Series) -> Grid:
+    widths = records.list.len()
+    _check_shape(file, rows, width := max(widths.to_list()))
+    if (widths < width).any():
+        records = records.list.gather(list(range(width)), null_on_oob=True)
+    return replace(_grid(records.explode(), width, first_line), separator=separator)
 
 
 def _grid(cells: pl.Series, width: int, first_line: int) -> Grid:
@@ -146,6 +148,8 @@ def _grid(cells: pl.Series, width: int, first_line: int) -> Grid:
     # Exports put an apostrophe before what a spreadsheet would run as a formula.
     mended = mended.str.strip_chars().str.normalize("NFC").str.replace(r"^'('*[-=+@])", "${1}")
     cells = cells.scatter(odd, mended).replace("", None)
-    filled = cells.is_not_null().to_numpy().reshape(-1, width).any(axis=1)
-    frame = pl.DataFrame([cells.gather_every(width, column).alias(str(column)) for column in range(width)])
-    return Grid(frame if filled.all() else frame.filter(filled), (filled.nonzero()[0] + first_line).tolist())
+    filled = pl.Series(cells.is_not_null().to_numpy().reshape(-1, width).any(axis=1))
+    height = len(filled)
+    by_column = cells.gather(np.arange(len(cells), dtype=np.uint32).reshape(height, width).T.ravel())
+    frame = pl.DataFrame({str(column): by_column.slice(column * height, height) for column in range(width)})
+    return Grid(frame if filled.all() else frame.filter(filled), (filled.arg_true() + first_line).to_list())

@@ -53,9 +53,8 @@ def make_plan(lab: Lab, collection: Collection, arrivals: Arrivals) -> Plan:
     spellings = _spellings(stored, [*told, *details])
     new, labels, notes = _sorted_out(lab, collection, arrivals, spellings)
 
-    sources = {label: dict(source.columns) for label, source in stored.items()} | {
-        each: {} for each in labels - stored.keys()
-    }
+    sources: dict[str, dict[str, str]] = {label: {} for label in labels}
+    sources |= {label: dict(source.columns) for label, source in stored.items()}
     for index, ((written, _, *values), fault) in enumerate([*told, *details]):
         if (label := spellings.get(written or "", written or "")) in sources:
             _describe(label, sources[label], dict(zip(names, values, strict=True)), fault)
@@ -88,7 +87,7 @@ def _spellings(stored: Mapping[str, Source], told: Sequence[tuple[tuple[str | No
             apart.add(label)
         else:
             error = fault(f"the labels '{label}' and '{usual}' differ only in letter case")
-            cause = f"{error.cause}; are they the same source or different ones?"
+            cause = f"{error.cause}, and may be the same source or different ones"
             raise UnstatedError(cause, error.file, error.place, column="label_case", choices=("same", "different"))
     return found
 

@@ -11,13 +11,11 @@ from pathlib import Path
 from exemplar.errors import InputError
 from exemplar.kinds.base import Kind
 from exemplar.lab.home import Lab, Scratch
+from exemplar.lab.intake.given import Given
 from exemplar.lab.measuring import Item, Rereader
-from exemplar.lab.stated import OVERRIDE, with_dpi, with_kept
 from exemplar.readers.archives import unpack
-from exemplar.readers.encodings import ENCODING, USUAL_ENCODING
 from exemplar.readers.folders import LITTER, FileFinder, Place, folder_columns, unwrapped, walk
-from exemplar.readers.names import shown_name, tidy
-from exemplar.readers.tables import TABLE_ENDINGS, Table, column_name, find_table, has_heading, read_table
+from exemplar.readers.tables import TABLE_ENDINGS, Table, column_name, find_table, has_heading, is_narrow, read_table
 from exemplar.records import File, Measurement
 from exemplar.store.files import writing
 
@@ -32,7 +30,6 @@ class Arranged:
 
 Paths = str | Path | Sequence[str | Path] | Arranged
 
-SETTINGS = {ENCODING, USUAL_ENCODING, OVERRIDE.name}  # they steer the readers, and say nothing of a measurement
 MANIFEST = "exemplar-manifest.json"
 PART = "exemplar_part"  # in an export: the row, page or spectrum of the file
 
@@ -69,25 +66,13 @@ class Intake:
             for folder, answer in each.folders.items()
         }
         self._attached: dict[str, File] = {}
-        self.stated: dict[str, str] = {}
         for heading, value in stated.items():
-            name, text = column_name(heading), "" if value is None else tidy(str(value))
-            if text and name in self._file_columns:
+            if value and (name := column_name(heading)) in self._file_columns:
                 self._attached |= self._gather(path := Path(str(value)), Place(path.parent, False), name)
-            elif text and name != "file":
-                self.stated[name] = text
-        self._kept = {name: str(value) for name, value in (kept or {}).items()}
-        if ENCODING in self._kept:
-            self.stated[USUAL_ENCODING] = self._kept.pop(ENCODING)
-        self._dpi = self.stated.pop("dpi", "")
-        self._override = OVERRIDE.convert(self.stated.pop(OVERRIDE.name, None))
-        if self._override == "yes":
-            self.stated[OVERRIDE.name] = "yes"
-        self._own: dict[str, dict[str, str]] = {}
-        if isinstance(paths, Arranged):
-            for name, columns in paths.files.items():
-                self._own[shown_name(name)] = {column_name(k): tidy(v) for k, v in columns.items() if tidy(v)}
-            paths = paths.folder
+        texts = {name: value for name, value in stated.items() if column_name(name) not in self._file_columns}
+        own, paths = (paths.files, paths.folder) if isinstance(paths, Arranged) else ({}, paths)
+        self._given = Given(kind, texts, kept or {}, own)
+        self.stated = self._given.columns
         listed = [Path(each) for each in ([paths] if isinstance(paths, str | Path) else paths)]
         # A shell's * brings Thumbs.db along.
         self._paths = [each for each in listed if not (LITTER.match(each.name) and each.is_file())] or listed
@@ -98,15 +83,7 @@ class Intake:
 
     def stream(self) -> Iterator[Item]:
         """The items one at a time, for a table that is too long to hold. Use either this, once, or `items`."""
-        items = map(self._with_own, self._found()) if self._own else self._found()
-        items = map(_without_settings, items) if SETTINGS & self.stated.keys() else items
-        items = with_kept(items, self._kept) if self._kept else items
-        return iter(with_dpi(list(items), self._dpi, self._override)) if self._dpi else items
-
-    def _with_own(self, item: Item) -> Item:
-        if isinstance(item, InputError) or not (own := self._own.get(item.file.name)):
-            return item
-        return replace(item, columns={**item.columns, **own})
+        return self._given.applied(self._found())
 
     def _found(self) -> Iterator[Item]:
         for path in self._paths:
@@ -115,8 +92,8 @@ class Intake:
 
     def _folder(self, place: Place, columns: Mapping[str, str]) -> Iterator[Item]:
         paths = list(walk(place.root))
-        if self._own and not place.prefix:
-            order = {name: index for index, name in enumerate(self._own)}
+        if self._given.own and not place.prefix:
+            order = {name: index for index, name in enumerate(self._given.own)}
             paths.sort(key=lambda path: order.get(place.relative(path), len(order)))
         if not paths:
             raise InputError("there are no files in it", place.prefix.rstrip("/") or place.root.name)
@@ -138,9 +115,8 @@ class Intake:
 
     def _file(self, path: Path, place: Place, columns: Mapping[str, str]) -> Iterator[Item]:
         files = self._gather(path, place)
-        own = self._own.get(files["file"].name, {}) or self._own.get(place.prefix.rstrip("/"), {})
-        stated = {**self.stated, **columns} if self._override == "no" else {**columns, **self.stated}  # by its folders
-        given = Measurement(files["file"].name, files | self._attached, {**stated, **own})
+        stated = self._given.of_file(place.prefix.rstrip("/") or files["file"].name, columns)
+        given = Measurement(files["file"].name, files | self._attached, stated)
         if path.suffix.casefold() in TABLE_ENDINGS:
             self.tables.append(given.file)
         if path.suffix.casefold() == ".zip":
@@ -156,7 +132,7 @@ class Intake:
 
     def _details(self, given: Measurement) -> Table | None:
         """The table, if it has labels and their sources' columns, and nothing else."""
-        if len(self._described) < 2:
+        if len(self._described) < 2 or not is_narrow(given.file, len(self._described) + 2):
             return None
         return find_table(given.file, self.stated, is_header=lambda names: {"label"} < set(names) <= self._described)
 
@@ -232,12 +208,6 @@ class Intake:
             known = self._used.setdefault(each.resolve(), file := place.file(each))
             files[name] = known if known.name == file.name else file  # the known one has its hash
         return files
-
-
-def _without_settings(item: Item) -> Item:
-    if isinstance(item, InputError):
-        return item
-    return replace(item, columns={name: value for name, value in item.columns.items() if name not in SETTINGS})
 
 
 def _lists_files(file: File) -> bool:
