@@ -117,5 +117,8 @@ def test_a_corrected_date_flags_a_case_only_if_its_dating_changes(lots, write):
     exemplar.save_to_case(lots, "1", early)
     exemplar.edit_source(lots, "lots", "A", {"date": "2019-12-01"})
     assert [each.differences for each in exemplar.recall(lots)] == [()]
+    exemplar.save_to_case(lots, "2", exemplar.identify(lots, "lots", sheet, settings={"claimed_date": "2023-01-01"}))
+    exemplar.edit_source(lots, "lots", "B", {"date": "2021-02-20"})
+    assert "after 20 February 2021" in exemplar.recall(lots, case="2")[0].differences[0]
     exemplar.edit_source(lots, "lots", "C", {"date": "2020-03-01"})
-    assert "dating was 'predates' and is now 'possible'" in exemplar.recall(lots)[0].differences[0]
+    assert "dating was 'predates' and is now 'possible'" in exemplar.recall(lots, case="1")[0].differences[0]

@@ -8,6 +8,7 @@ from exemplar.lab.examine.provenance import finding_to_data
 from exemplar.records import Finding
 
 TOLERANCE = 1e-3  # other processors round otherwise
+SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 PERCENT = re.compile(r"(over |under )?[\d.]+%")
 
 
@@ -33,13 +34,17 @@ def answer_changes(saved: Finding, again: Finding) -> tuple[str, ...]:
 
 def _stated_changes(saved: Finding, again: Finding) -> tuple[str, ...]:
     """Dates and names in the details are conclusions too, where the statements change with them."""
-    if saved.statements == again.statements:
-        return ()
     then, now = (finding_to_data(each)["details"] for each in (saved, again))
-    if "combined" in then and again.combined:  # as Exemplar 0.2 saved it
-        then["combined"], now["combined"] = then["combined"]["verdict"], again.combined.verdict
-    changed = [name for name in then if name in now and _words(then[name]) != _words(now[name])]
-    return tuple(f"The finding's {name.replace('_', ' ')} differs." for name in changed)
+    whole = then.pop("combined", None)  # as Exemplar 0.2 saved it
+    if whole and again.combined and whole["verdict"] != again.combined.verdict:
+        return (f"The specimen's verdict was '{whole['verdict']}' and is now '{again.combined.verdict}'.",)
+    if all(_words(then[name]) == _words(now[name]) for name in then.keys() & now.keys()):
+        return ()
+    before, after = ([s for text in each.statements for s in SENTENCE_END.split(text)] for each in (saved, again))
+    if new := [each for each in after if each not in before]:
+        return (f"It now says: {' '.join(new)}",)
+    gone = [each for each in before if each not in after]
+    return (f"It no longer says: {' '.join(gone)}",) if gone else ()
 
 
 def number_changes(saved: Finding, again: Finding) -> tuple[str, ...]:
