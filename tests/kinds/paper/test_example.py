@@ -25,11 +25,11 @@ def test_the_example_does_what_its_captions_say(loaded):
 def test_the_contract_has_a_page_on_later_paper(loaded):
     lab, example = loaded
     (contract,) = example.documents.values()
-    result = exemplar.identify(lab, "mill", contract, settings={"claimed_date": "2020-10-01"})
+    result = exemplar.identify(lab, "mill", contract, settings={"claimed_date": "2021-04-01"})
     assert [each.tone for each in result.findings] == ["sound", "sound", "alarm", "sound"]
     assert result.findings[2].headline == (
-        "Page 3 is on paper first made after its date: 1 October 2020 predates the production window, which opens on "
-        "1 December 2020"
+        "Page 3 is on paper first made after its date: 1 April 2021 predates the production window, which opens on "
+        "30 August 2022"
     )
     assert "Pages 1, 2 and 4 are on one paper" in result.findings[0].statements[1]
     assert all(each.body.to_dict() for each in result.overview())

@@ -29,7 +29,7 @@ def test_the_timeline_shows_periods_and_a_returning_fabric(mill, examine):
         for year, fabric in enumerate([0, 1, 1, 2, 1], 2010)
         for reading in mill.lot(str(year), fabric, columns={"date": f"{year}-06-01"})
     ]
-    chart = finding_exhibits(examine(lots, [mill.sheet(1)], claimed_date="2011-01-01"), 0)[1].body
+    chart = finding_exhibits(examine(lots, [mill.sheet(1)], claimed_date="2011-01-01"), 0)[0].body
     windows, periods = (layer.data.values for layer in chart.layer[:2])
     assert [each["date"] for each in windows] == ["2010-06-01", "2013-06-01"]
     assert [(each["fabric"][-1], each["date"][:4], each["until"][:4]) for each in periods] == [

@@ -10,9 +10,10 @@ from typing import Any, ClassVar
 from exemplar.errors import InputError
 from exemplar.evidence.engine import Answer
 from exemplar.evidence.rates import RATES
+from exemplar.evidence.training import Fingerprint
 from exemplar.kinds.base import Example, Kind
 from exemplar.kinds.paper.lookup.query import QUERY, look_up
-from exemplar.kinds.paper.marks import is_scan, list_marks
+from exemplar.kinds.paper.marks import fingerprint, is_scan, list_marks
 from exemplar.kinds.paper.scans.columns import SCAN_COLUMNS
 from exemplar.kinds.tasks.comparing import Compares
 from exemplar.kinds.tasks.examining import Examination
@@ -142,6 +143,9 @@ class Paper(Kind, LooksUp, Compares):
         from exemplar.readers.images import preview_image
 
         return preview_image(measurement, longest) if _is_image(measurement.file) else None
+
+    def fingerprint(self, measurement: Measurement) -> Fingerprint | None:
+        return fingerprint(measurement.features)
 
     def interpret(self, answers: Sequence[Answer], references: References, settings: Settings) -> Sequence[Finding]:
         from exemplar.kinds.paper.dating.chronicle import date_findings

@@ -65,8 +65,9 @@ def write_example(folder: Path) -> Example:
     )
     write_scan(scan, surface(LOTS[2][0]), seed=20, printed=True, reflected=True)
     contract = folder / "simulated-contract.pdf"
-    write_document(contract, [surface(LOTS[lot][0]) for lot in (0, 0, 2, 0)], seed=30, reflected=True)
-    questioned["A simulated contract dated 1 October 2020, whose third page is on later paper"] = contract
+    pages = (simulate_sheet(fabrics[LOTS[lot][0]], rng, spread=0.0015) for lot in (2, 2, 9, 2))
+    write_document(contract, [from_waves(each) * BIN for each in pages], seed=30)
+    questioned["A simulated contract of 1 April 2021 in transmitted light, with one page on later paper"] = contract
     return Example(references, questioned, {"A simulated contract whose third page was swapped": contract})
 
 

@@ -40,7 +40,8 @@ def finding_exhibits(examination: Examination, index: int) -> list[Exhibit]:
     chronology = Chronicle(examination.references.sources).chronologies(examination.answers, only=index)[0][0]
     claimed = answer.finding.details.get("claimed_date")
     timelines = [timeline(each, catalogue, claimed) for each in chronology.histories[:MOST_TIMELINES] if each.mill.days]
-    return [drawn.chart(examination.references.select(labels=[label])), *timelines, drawn.table()]
+    marks = drawn.chart(examination.references.select(labels=[label]))
+    return [*timelines[:1], marks, *timelines[1:], drawn.table()] if claimed else [marks, *timelines, drawn.table()]
 
 
 class Overlaid:

@@ -5,7 +5,8 @@ strength  (n,), where it is known
 sigma     (n,), scans only: the standard uncertainty of the wave vector, per mm
 band      (2,), scans only: the lowest and highest frequency, per mm, that the scan could show
 
-A scan holds only real marks, perhaps none, and lies at any turn. A sensor lists floc noise too, and lies square.
+A scan has further features, listed in scans/measure.py. It holds only real marks, perhaps none, and lies at any
+turn. A sensor lists floc noise too, and lies square.
 """
 
 from typing import Any
@@ -13,11 +14,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from exemplar.evidence.training import Fingerprint
 from exemplar.records import Features
 
 Floats = NDArray[np.float64]
 
 BIN = 1 / 128  # per mm: the spacing of the formation sensor's spectrum
+
+
+# A sensor's weakest marks are floc, which no other reading repeats. A scan's strongest are measured far more finely
+# than two sheets agree. The tolerances, per mm, allow for angles in whole degrees and for saving as JPEG.
+FINGERPRINT_MARKS, FLOC_TOLERANCE, SCAN_TOLERANCE = 4, 0.01, 0.0003
 
 
 def to_points(step_mm: ArrayLike, angle_deg: ArrayLike) -> Floats:
@@ -34,6 +41,14 @@ def to_steps(points: ArrayLike) -> tuple[Floats, Floats]:
 
 def is_scan(features: Features) -> bool:
     return "band" in features
+
+
+def fingerprint(features: Features) -> Fingerprint | None:
+    points, count = features["points"], FINGERPRINT_MARKS
+    if not is_scan(features):
+        return Fingerprint(points[-count:].ravel(), FLOC_TOLERANCE) if len(points) >= 2 * count else None
+    strongest = points[:count]
+    return Fingerprint(strongest[strongest[:, 0].argsort()].ravel(), SCAN_TOLERANCE) if len(points) >= count else None
 
 
 def name_mark(step_mm: float, angle_deg: float) -> str:

@@ -108,7 +108,10 @@ def _distinct(patterns: Patterns, group: Ints, noise: Noise) -> Bools:
     earlier = np.concatenate([np.flatnonzero(group[lag:] == group[:-lag]) for lag in range(1, MOST_PATTERNS)])
     distinct = np.ones(len(group), dtype=bool)
     if len(later):
-        distinct[later[~differ(patterns[later], patterns[earlier], noise)[0]]] = False
+        differs, shared = differ(patterns[later], patterns[earlier], noise)
+        # Readings that merely missed the same marks are no second side: each must have a mark that the other lacks.
+        counts = patterns.seen.sum(axis=1)
+        distinct[later[~differs | (shared >= np.minimum(counts[later], counts[earlier]))]] = False
     return distinct
 
 
