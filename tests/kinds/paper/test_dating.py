@@ -1,7 +1,11 @@
 import numpy as np
+import polars as pl
 import pytest
 
+import exemplar
+from exemplar.errors import InputError
 from exemplar.kinds.paper.kind import Paper
+from exemplar.kinds.paper.marks import to_points, to_steps
 
 
 def history(mill, fabrics, maker="M", **options):
@@ -86,3 +90,40 @@ def test_a_twin_wire_lot_must_be_read_on_both_sides_to_differ(mill, examine, cou
     early = mill.lot("Early", 6, count=count, columns={"date": "2009-06-01", "manufacturer": "M"})
     found = examine(early + history(mill, [(0, 4), (1, 5), (2, 3)], count=16), [mill.sheet(3)])
     assert dated(found, "2010-01-01") == [dating]
+
+
+def test_a_sheet_that_may_be_of_an_unsampled_fabric_is_not_accused(mill, examine):
+    sheet = mill.sheet(3, shown=np.array([1, 1, 1, 1, 0]))
+    other_drainage = replace(sheet, features={"points": np.vstack([sheet.features["points"], to_points(1.2, 110)])})
+    for unsure in (mill.sheet(3, shown=np.array([1, 1, 0, 0, 0])), other_drainage):
+        assert dated(examine(history(mill, [0, 1, 2, 3], shown=np.ones(5)), [unsure]), "2011-01-01") == ["cannot tell"]
+
+
+def test_only_a_lot_on_the_shortlist_makes_a_date_possible(mill, examine):
+    sheets = [mill.sheet(n % 5, shown=np.full(5, 0.7)) for n in range(30)]
+    findings = examine(history(mill, range(5), count=4), sheets).findings
+    windowed = [each for each in findings if each.details["window"]]
+    assert len(windowed) > 15
+    assert all(set(part["lots"]) <= set(each.shortlist) for each in windowed for part in each.details["window"])
+
+
+def test_a_tables_own_dates_are_used_and_a_future_lot_is_refused(lab, mill, tmp_path):
+    def table(name, rows):
+        marks = ([*to_steps(row.features["points"])] for row in rows)
+        cells = [
+            {f"{what}_{n + 1}": each[k][n] for k, what in enumerate(("step", "angle")) for n in range(10)}
+            for each in marks
+        ]
+        pl.DataFrame([{**row.columns, **own} for row, own in zip(rows, cells, strict=True)]).write_csv(tmp_path / name)
+        return tmp_path / name
+
+    exemplar.add(lab, "mill", table("lots.csv", history(mill, [0, 1, 2, 3])), kind="paper")
+    sheets = [
+        replace(mill.sheet(3, floc_power=9), columns={"claimed_date": day}) for day in ("31/01/2011", "31/01/2013")
+    ]
+    findings = exemplar.identify(
+        lab, "mill", table("sheets.csv", sheets), settings={"claimed_date": "2000-01-01"}
+    ).findings
+    assert [(each.details["dating"], each.tone) for each in findings] == [("predates", "alarm"), ("possible", "sound")]
+    with pytest.raises(InputError, match="future"):
+        exemplar.add(lab, "mill", table("late.csv", mill.lot("Late", 5, count=1, columns={"date": "2099-01-01"})))

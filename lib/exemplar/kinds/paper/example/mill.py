@@ -33,11 +33,14 @@ def write_example(folder: Path) -> Example:
     def reading(fabric: int, shown: Floats = SHOWN) -> list[float]:
         return np.concatenate(simulate_reading(fabrics[fabric], rng, shown=shown, floc_power=5)).tolist()
 
+    def laid(marks: Waves) -> Floats:
+        return from_waves(simulate_sheet(marks, rng, spread=0.0015) * np.exp(1j * np.radians(rng.uniform(1, 3))))
+
     def surface(fabric: int, *, back: bool = False) -> Floats:
         """A face shows its fabric's whole lattice, far into the fine steps. The back met another, finer fabric."""
         basis = fabrics[fabric][:2] * (1.3 + 0.02 * fabric if back else 1)
         lattice = to_waves(lattice_marks(*from_waves(basis) * BIN, seed=fabric + UNSAMPLED * back))
-        return from_waves(simulate_sheet(lattice, rng, spread=0.0015) * np.exp(1j * np.radians(rng.uniform(1, 3))))
+        return laid(lattice)
 
     readings, scans = [], []
     for lot, sides in enumerate(LOTS):
@@ -65,8 +68,7 @@ def write_example(folder: Path) -> Example:
     )
     write_scan(scan, surface(LOTS[2][0]), seed=20, printed=True, reflected=True)
     contract = folder / "simulated-contract.pdf"
-    pages = (simulate_sheet(fabrics[LOTS[lot][0]], rng, spread=0.0015) for lot in (2, 2, 9, 2))
-    write_document(contract, [from_waves(each) * BIN for each in pages], seed=30)
+    write_document(contract, [laid(fabrics[LOTS[lot][0]] * BIN) for lot in (2, 2, 9, 2)], seed=30)
     questioned["A simulated contract of 1 April 2021 in transmitted light, with one page on later paper"] = contract
     return Example(references, questioned, {"A simulated contract whose third page was swapped": contract})
 

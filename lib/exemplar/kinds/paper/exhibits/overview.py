@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 import altair as alt
 import numpy as np
@@ -18,6 +19,7 @@ from exemplar.kinds.tasks.examining import Examination
 from exemplar.records import Exhibit, Measurement
 
 MOST_SCANS, MOST_SCANNED_LOTS = 60, 4
+VIEW = 0.15  # of the frequency, on each side of the densest point
 
 
 def overview(examination: Examination) -> list[Exhibit]:
@@ -38,19 +40,25 @@ def _third_marks(examination: Examination) -> Exhibit | None:
         return None
 
     def third(of: Sequence[Measurement], **columns: object) -> list[Row]:
-        return mark_rows(np.array([each.features["points"][RANK - 1] for each in of]), **columns)
+        return mark_rows(np.abs([each.features["points"][RANK - 1] for each in of]), **columns)
 
+    lots, own = third(readings, lot=[each.label for each in readings]), third(sheets, sheet=[m.item for m in sheets])
+    steps, angles = np.array([(row["step"], row["angle"]) for row in [*lots, *own]]).T
+    near = (np.abs(np.log(steps[::10, None] / steps)) < VIEW) & (np.abs(angles[::10, None] - angles) < np.degrees(VIEW))
+    shown = near[near.sum(axis=1).argmax()].tolist()
     caption = (
-        "The third strongest mark of every questioned reading (crosses) and of the references. Sheets of a known lot "
-        "gather on its groups, one for each face; lone marks are readings whose ranks swapped. The findings use every "
-        "mark, not only this one."
+        "The third strongest mark of the questioned readings (crosses) and of the references, with both faces folded "
+        "together. Sheets of a known lot gather on its symbols. The findings use every mark, not only this one. "
+        f"The view is the densest part of the map, and holds {sum(shown[len(lots) :]):,} of {len(own):,} questioned "
+        "readings; in the others, another mark has that rank."
     )
     if len(labels) > MOST_STYLED:
         caption += f" Only the {MOST_STYLED} likeliest lots are drawn."
-    lots = third(readings, lot=[each.label for each in readings])
-    return _over_lots(
-        "All the readings over the known lots", lots, third(sheets, sheet=[m.item for m in sheets]), caption
-    )
+    chart = _over_lots(list(compress(lots, shown)), list(compress(own, shown[len(lots) :])))
+    for layer in chart.layer:
+        layer.encoding.x = alt.X("angle:Q", title="Angle (degrees)").scale(zero=False, padding=12)
+        layer.encoding.y = alt.Y("step:Q", title="Step (mm)").scale(zero=False, padding=12)
+    return Exhibit("All the readings over the known lots", chart, caption)
 
 
 def _scanned_marks(examination: Examination) -> Exhibit | None:
@@ -78,13 +86,10 @@ def _scanned_marks(examination: Examination) -> Exhibit | None:
     if len(used) > len(drawn):
         caption += f" Only the {len(drawn)} commonest lots and their sheets are drawn."
     lots = mark_rows(from_waves(patterns.marks[patterns.seen]) * BIN, lot=lot)
-    return _over_lots(
-        "All the scans over their closest lots", lots, [row for row in sheets if row["row"] in drawn], caption, 130
-    )
+    chart = _over_lots(lots, [row for row in sheets if row["row"] in drawn])
+    return Exhibit("All the scans over their closest lots", chart, caption)
 
 
-def _over_lots(title: str, lots: Sequence[Row], sheets: Sequence[Row], caption: str, size: int = 45) -> Exhibit:
-    crosses = alt.Chart(alt.InlineData(sheets)).mark_point(
-        shape="M-1,0H1M0,-1V1", size=60, color=QUESTIONED, opacity=0.8
-    )
-    return Exhibit(title, by_lot(lots, size) + crosses.encode(x=ANGLE, y=STEP, tooltip=["sheet:N", *WHERE]), caption)
+def _over_lots(lots: Sequence[Row], sheets: Sequence[Row]) -> alt.LayerChart:
+    crosses = alt.Chart(alt.InlineData(sheets)).mark_point(shape="M-1,0H1M0,-1V1", size=50, color=QUESTIONED)
+    return alt.layer(by_lot(lots, 130), crosses.encode(x=ANGLE, y=STEP, tooltip=["sheet:N", *WHERE]))

@@ -47,13 +47,20 @@ def timeline(history: History, catalogue: Catalogue, claimed: str | None) -> Exh
 
     # In UTC, so that no viewer's time zone moves a date by a day.
     scale = alt.Scale(type="utc", domain=[_moment(low), _moment(high)], nice=False)
-    x = alt.X("date:T", title="Production date", scale=scale, axis=alt.Axis(format="%b %Y", tickCount=7, grid=False))
+    x = alt.X(
+        "date:T",
+        title="Production date",
+        scale=alt.Scale(type="utc"),
+        axis=alt.Axis(format="%b %Y", tickCount=7, grid=False),
+    )
     y = alt.Y("fabric:N", title=None, scale=alt.Scale(domain=list(dict.fromkeys(fabrics))), axis=alt.Axis(grid=True))
     names, colours, shapes = zip(*STANDINGS, strict=True)
     legend = alt.Legend(title=None, orient="top")
     points, bars = (alt.Chart(alt.InlineData(rows)).encode(x=x, y=y) for rows in (lots, periods))
     layers = [
-        alt.Chart(alt.InlineData(windows)).mark_rect(color=AGREE, opacity=0.18).encode(x=x, x2="until:T"),
+        alt.Chart(alt.InlineData(windows))
+        .mark_rect(color=AGREE, opacity=0.18)
+        .encode(x=alt.X("date:T", title="Production date", scale=scale), x2="until:T"),
         bars.mark_rule(color=NEUTRAL, strokeWidth=5).encode(x2="until:T"),
         points.mark_point(filled=True, size=100, opacity=1).encode(
             color=alt.Color("standing:N", scale=alt.Scale(domain=names, range=colours), legend=legend),
