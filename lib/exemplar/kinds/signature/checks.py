@@ -11,7 +11,7 @@ from exemplar.evidence.wording import listed
 from exemplar.kinds.signature.methods.strokes import variation
 from exemplar.kinds.signature.overlay import Overlay, best_overlay, copies_among
 from exemplar.kinds.signature.reading.writing import Writing, is_coarse
-from exemplar.kinds.signature.wording import COPIED, PASTED, resizing
+from exemplar.kinds.signature.wording import COPIED, PASTED, UNCONFIRMED, resizing
 from exemplar.kinds.signature.writers import MOST_REFERENCES, Writer, is_usable, writings
 from exemplar.records import Measurement
 
@@ -69,7 +69,13 @@ def _of_scan(item: Measurement) -> Iterator[Check]:
             f"No region was marked, and it is doubtful whether the suggested region {region} holds one whole "
             "signature, and the one in question. Look at the page, then confirm that region or mark another."
         )
-        yield Check.declining("unconfirmed region", reason)
+        yield Check.declining(UNCONFIRMED, reason)
+    elif item.features["crowded"]:
+        reason = (
+            f"No region was marked, and the suggested region {region} has print in or beside it, which can spoil a "
+            "fit. Nothing is excluded until you have checked the ink that was measured, and confirmed the region."
+        )
+        yield Check(UNCONFIRMED, reason, bars_exclusion=True)
     elif item.features["chosen"]:
         reason = (
             f"No region was marked and the page holds other writing, so the suggested region {region} was measured. "

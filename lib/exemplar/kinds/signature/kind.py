@@ -43,7 +43,7 @@ class Signature(ImageKind, Claims, Compares):
     source_word, source_plural = "writer", "writers"
     words = Words("genuine signatures", "known forgeries", "other writers' own signatures")
     identifies = False
-    version = 3
+    version = 4
     methods: ClassVar[Mapping[str, str]] = {
         "strokes": "exemplar.kinds.signature.methods.strokes:Strokes",
         "harris-knn": "exemplar.kinds.signature.methods.harris:HarrisKnn",

@@ -7,6 +7,7 @@ from exemplar.records import Finding, Measurement
 
 # The names of the checks that are alarms.
 COPIED, PASTED = "copy of a reference", "copy of a questioned signature"
+UNCONFIRMED = "unconfirmed region"
 SAME_SIZE = 0.02  # scans of one sheet differ by less
 
 LIMITS = (
@@ -34,7 +35,7 @@ NOT_NATURAL = (
 HEADLINES = {
     COPIED: "This is a likely tracing or copy of a reference",
     PASTED: "This is a likely tracing or copy of another questioned signature",
-    "unconfirmed region": "Confirm where the signature is before it is judged",
+    UNCONFIRMED: "Confirm where the signature is before it is judged",
     "too coarse": "The scan is too coarse to judge",
     "too few references": "The writer has too few references for a verdict",
     "references disagree": "The writer's references disagree, so no verdict can be given",
@@ -45,6 +46,8 @@ def interpreted(finding: Finding) -> Finding:
     details = {**finding.details, "leans_genuine": finding.details["leans_true"]}
     if finding.verdict == "no match":
         return replace(finding, details=details, reason=f"{finding.reason} {NOT_NATURAL}")
+    if details["log10_lr"] is not None and PASTED not in finding.checks:
+        return replace(finding, details=details)
     headline = next((text for name, text in HEADLINES.items() if name in finding.checks), finding.headline)
     tone = "alarm" if {COPIED, PASTED} & set(finding.checks) else finding.tone
     return replace(finding, details=details, headline=headline, tone=tone)

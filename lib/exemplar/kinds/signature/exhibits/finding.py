@@ -19,7 +19,7 @@ from exemplar.kinds.signature.methods.matching import Match
 from exemplar.kinds.signature.methods.strokes import matched, variation
 from exemplar.kinds.signature.overlay import best_overlay
 from exemplar.kinds.signature.reading.writing import Writing
-from exemplar.kinds.signature.wording import name_of
+from exemplar.kinds.signature.wording import UNCONFIRMED, name_of
 from exemplar.kinds.signature.writers import MOST_REFERENCES, Writer, writings
 from exemplar.readers.images import preview_image
 from exemplar.records import Exhibit, Measurement
@@ -60,7 +60,8 @@ def finding_exhibits(answer: Answer) -> list[Exhibit]:
         caption = "The corners that this method compares. The other pictures are drawn from the strokes."
         exhibits.insert(1, Exhibit("Harris corners", picture, caption))
     if questioned.features["chosen"] or "region" in questioned.columns:
-        exhibits.insert(0 if questioned.features["doubtful"] else len(exhibits), _on_page(questioned))
+        waiting = UNCONFIRMED in answer.finding.checks and answer.finding.details["log10_lr"] is None
+        exhibits.insert(0 if waiting else len(exhibits), _on_page(questioned))
     return exhibits
 
 

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
 
@@ -21,7 +21,7 @@ from exemplar.kinds.signature.reading.ink import (
     square,
 )
 from exemplar.kinds.signature.reading.marks import Marks, Table, shared_areas
-from exemplar.kinds.signature.reading.printed import TALLER_THAN_TYPE, without_rules, without_type
+from exemplar.kinds.signature.reading.printed import TALLER_THAN_TYPE, without_rules, without_type, without_words
 from exemplar.readers.images import Box
 
 PAGE_SIDE = 1600  # pixels at which a page is searched: about 140 dpi for A4
@@ -38,6 +38,7 @@ class Suggestion:
     chosen: bool = False  # from among other writing or print
     doubtful: bool = False
     chance: float = 1.0
+    crowded: bool = False  # by type, some of which may be measured with the signature
 
 
 class Layout:
@@ -49,6 +50,10 @@ class Layout:
         self._typeless, self._letter = without_type(self._ink)
         self.is_page = (marks_of(self._ink)[1][:, cv2.CC_STAT_HEIGHT] > SMALLEST_TYPE).sum() > PAGE_MARKS
 
+    @cached_property
+    def _type(self) -> Mask:
+        return self._ink - without_words(self._typeless, self._letter)
+
     def marks(self) -> Marks:
         return Marks(self._ink, self._typeless, self._letter)
 
@@ -59,7 +64,9 @@ class Layout:
         box, chosen, doubtful, chance = found
         margin = (PAGE_MARGIN if self.is_page else SLIP_MARGIN) * (box[2:] - box[:2]).max() * np.array([-1, -1, 1, 1])
         left, top, right, bottom = np.rint((box + margin) / self.zoom).clip(0, self._size * 2).astype(int).tolist()
-        return Suggestion((left, top, right, bottom), chosen, doubtful, chance)
+        near = (box + self._letter * np.array([-1, -1, 1, 1])).clip(0).astype(int)
+        crowded = self.is_page and self._type[near[1] : near[3], near[0] : near[2]].any()
+        return Suggestion((left, top, right, bottom), chosen, doubtful, chance, bool(crowded))
 
     def without_its_type(self, ink: Mask, box: Box) -> Mask:
         """The ink of a box, at any size, without the letters that only the whole page shows to be type."""
@@ -67,7 +74,7 @@ class Layout:
             return ink
         step = self.zoom * (box[2] - box[0]) / ink.shape[1]
         to_page = np.array([[step, 0, self.zoom * box[0]], [0, step, self.zoom * box[1]]])
-        typed = cv2.dilate(self._ink - self._typeless, square(1))
+        typed = cv2.dilate(self._type, square(1))
         typed = cv2.warpAffine(typed, to_page, ink.shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
         parts, stats = marks_of(ink)
         return kept_parts(parts, np.bincount(parts[typed > 0], minlength=len(stats)) < 0.7 * stats[:, cv2.CC_STAT_AREA])

@@ -80,6 +80,7 @@ def describe(measurement: Measurement) -> Features:
         "region": np.array(box),
         "chosen": np.array(found.chosen),
         "doubtful": np.array(found.doubtful),
+        "crowded": np.array(found.crowded),
         "corner_px": np.array([left, top]) / zoom + box[:2],
         "size_px": np.array([width, height]) / zoom,
         "dpi": np.array(page.dpi[0] if page.dpi else 0),  # for statements of size; never for a score

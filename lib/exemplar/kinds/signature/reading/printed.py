@@ -15,6 +15,7 @@ SHORTEST_RULE = 200  # pixels
 CORNER = 5  # pixels within which two rules meet
 SLENDERNESS = 90  # a hand does not stay straight for this many stroke widths
 ROW_LETTERS = 5  # of one height on one base line, which handwriting does not achieve
+WORD_LETTERS = 4
 ROW_NEIGHBOURS = 40
 FEW_MARKS = 400  # are searched sooner than SciPy is imported
 PARAGRAPH_LETTERS = 40
@@ -88,6 +89,27 @@ def _wander(x: NDArray[Any], y: NDArray[Any]) -> NDArray[Any]:
     """How far each point lies above or below the straight line through them all."""
     x, y = x - x.mean(), y - y.mean()
     return y - x * (x @ y) / max(x @ x, 1)
+
+
+def without_words(ink: Mask, letter: float) -> Mask:
+    """Removes rows too short or uneven for `without_type`, once that has found the height of a page's small letters."""
+    parts, stats = marks_of(ink)
+    left, top, width, height, area = stats.T
+    small = np.flatnonzero(
+        (height > 0.7 * letter) & (height < 2 * letter) & (width < 4 * letter) & (4 * area > width * height)
+    )
+    right, bottom = left[small] + width[small], top[small] + height[small]
+    others = _neighbours(np.column_stack([left[small] + right, 12 * bottom]))
+    own = np.broadcast_to(np.arange(len(small))[:, None], others.shape)
+    # Letters stand on one base line, or hang below it from one top line.
+    level = (
+        np.minimum(np.abs(bottom[own] - bottom[others]), np.abs(top[small][own] - top[small][others])) <= 0.15 * letter
+    )
+    beside = level & (np.maximum(left[small][own] - right[others], left[small][others] - right[own]) < 3 * letter)
+    row_of = linked(len(small), own[beside], others[beside])
+    kept = np.ones(len(stats), bool)
+    kept[small[np.bincount(row_of)[row_of] >= WORD_LETTERS]] = False
+    return kept_parts(parts, kept)
 
 
 def _neighbours(places: NDArray[Any]) -> Indices:
