@@ -73,7 +73,8 @@ def intervals(
 ) -> None:
     heading("coverage", "width (m)")
     bench.fit(references)
-    placed("the true depth sampled", bench.examine(items), truth)
+    placed("the true depth sampled", findings := bench.examine(items), truth)
+    thirds(findings, truth)
     shuffled = np.random.default_rng(SEED).permutation(len(items))
     for name, order in (("trays of one depth", np.argsort(truth, kind="stable")), ("trays of any depths", shuffled)):
         trays = [replace(items[row], columns={"specimen": str(place // TRAY)}) for place, row in enumerate(order)]
@@ -81,6 +82,18 @@ def intervals(
         placed(f"{name}, for each piece", wholes, np.take(truth, order).tolist())
         print(f"  {np.mean(['several depths' in each.checks for each in wholes]):.0%} said to be from several depths")
     placed("the true depth left out", *left_out(bench, references, items, truth))
+
+
+def thirds(findings: Sequence[Finding], truth: Sequence[str]) -> None:
+    """Whether a probability by formation means what it says, with the well cut into three made-up formations."""
+    depths, stated, right = np.array(truth, float), [], []
+    tops = np.linspace(depths.min(), depths.max(), 4)[1:3]
+    for finding, depth in zip(findings, depths, strict=True):
+        if len(cells := np.array(finding.details["probabilities_m"])):
+            shares = np.bincount(np.searchsorted(tops, cells[:, :2].mean(axis=1)), cells[:, 2])
+            stated.append(shares.max())
+            right.append(shares.argmax() == np.searchsorted(tops, depth))
+    print(f"  the likeliest third of the well was given {np.mean(stated):.0%}, and was right for {np.mean(right):.0%}")
 
 
 def left_out(

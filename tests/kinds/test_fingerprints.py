@@ -30,7 +30,7 @@ def apart(first, second):
 )
 def test_a_copy_is_within_the_tolerance_and_another_field_is_not(change):
     assert apart(FIELDS[0], change(FIELDS[0])) < TOLERANCE / 2
-    assert min(apart(other, change(FIELDS[0])) for other in FIELDS[1:]) > 2 * TOLERANCE
+    assert min(apart(other, change(FIELDS[0])) for other in FIELDS[1:]) > 1.5 * TOLERANCE
 
 
 def test_a_plain_image_has_none():

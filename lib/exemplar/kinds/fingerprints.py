@@ -12,7 +12,7 @@ from exemplar.records import Measurement
 SIDE = 64
 # Lower orders of the cosine transform follow the lamp, which two fields share; higher ones do not survive resizing.
 ORDERS = slice(4, 12)
-TOLERANCE = 0.4  # between what copies and what distinct fields differ by: `benchmarks/wood.py copies`
+TOLERANCE = 0.55  # between what copies and what distinct fields differ by: `benchmarks/wood.py copies`
 
 
 def texture_fingerprint(grey: NDArray[Any]) -> NDArray[np.float32]:

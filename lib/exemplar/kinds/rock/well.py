@@ -88,6 +88,10 @@ class Well:
         """The sources whose stretch reaches into the open hole."""
         return (self.stretches[:, 1] > hole[0]) & (self.stretches[:, 0] < hole[1])
 
+    def extent(self, hole: Hole) -> tuple[float, float]:
+        """From the first gap to the last, within the open hole."""
+        return max(float(self.gaps[0, 0]), hole[0]), min(float(self.gaps[-1, 1]), hole[1])
+
     def in_unit(self, metres: float) -> float:
         return round(metres / METRES[self.unit], 2)
 

@@ -11,7 +11,6 @@ from exemplar.kinds.pictures import side_by_side, to_image
 from exemplar.kinds.rock.exhibits.caliper import caliper_statement
 from exemplar.kinds.rock.exhibits.timeline import timeline
 from exemplar.kinds.rock.exhibits.track import HEIGHT, THUMBNAIL, Bars, Track
-from exemplar.kinds.rock.findings.intervals import whole_well
 from exemplar.kinds.rock.findings.placing import cavings_of, tops_of
 from exemplar.kinds.rock.surface import load_surface
 from exemplar.kinds.rock.well import Well, open_hole
@@ -96,7 +95,7 @@ def _bars(finding: Finding, title: str) -> Bars:
 def _track(examination: Examination, bars: Sequence[Bars], leaders: Sequence[str]) -> Track:
     settings, well = examination.settings, examination.model.well
     hole, log = open_hole(settings), None
-    top, base = (float(end(whole_well(well, hole))) for end in (np.min, np.max))
+    top, base = well.extent(hole)
     span = max(top - (base - top) * 0.04, 0), base + (base - top) * 0.04
     if settings.get("las"):
         unit, gamma, caliper = (settings.get(name) or "" for name in ("log_unit", "gamma_curve", "caliper_curve"))

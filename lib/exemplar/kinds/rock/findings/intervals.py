@@ -86,13 +86,9 @@ def place(scores: DepthScores, limits: DepthLimits, hole: Hole) -> Placed:
     least = np.where(np.arange(len(middles)) < count, limits.sampled or limits.unsampled, limits.unsampled)
     chosen = shares.max(axis=0) >= least
     chosen[scores.pieces.argmax(axis=1)] = True
-    cells = whole_well(well, hole)
+    cells = np.clip(np.concatenate([well.stretches, well.gaps]), *hole)
     masses = shares * np.diff(cells)[:, 0]
     return Placed(cells, (masses / masses.sum(axis=1, keepdims=True)).mean(axis=0), chosen)
-
-
-def whole_well(well: Well, hole: Hole) -> Floats:
-    return np.clip(np.concatenate([well.stretches, well.gaps]), *hole)
 
 
 def _shares(well: Well, probabilities: Floats, depths: Floats) -> Floats:

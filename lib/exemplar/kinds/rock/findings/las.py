@@ -9,7 +9,6 @@ import lasio
 import numpy as np
 
 from exemplar.evidence.training import Floats
-from exemplar.kinds.rock.findings.intervals import whole_well
 from exemplar.kinds.rock.well import Hole, Well
 from exemplar.readers.units import METRES
 from exemplar.records import Finding
@@ -19,10 +18,10 @@ STEPS_A_SPACING, MOST_ROWS = 10, 20_000
 
 def probability_log(findings: Sequence[Finding], well: Well, hole: Hole) -> bytes:
     """For each caving, its probability a unit of depth and whether a depth is in its intervals; and their sum."""
-    cells = whole_well(well, hole) / METRES[well.unit]
-    step = max(well.spacing / METRES[well.unit] / STEPS_A_SPACING, np.ptp(cells) / MOST_ROWS)
-    step = float(10 ** np.floor(np.log10(step)) if np.ptp(cells) / step < MOST_ROWS / 10 else f"{step:.1g}")
-    depths = np.arange(np.floor(cells.min() / step), np.ceil(cells.max() / step) + 1) * step
+    ends = np.array(well.extent(hole)) / METRES[well.unit]
+    step = max(well.spacing / METRES[well.unit] / STEPS_A_SPACING, np.ptp(ends) / MOST_ROWS)
+    step = float(10 ** np.floor(np.log10(step)) if np.ptp(ends) / step < MOST_ROWS / 10 else f"{step:.1g}")
+    depths = np.arange(np.floor(ends.min() / step), np.ceil(ends.max() / step) + 1) * step
     edges = np.append(depths - step / 2, depths[-1] + step / 2) * METRES[well.unit]
 
     def spread(rows: Sequence[Sequence[float]]) -> Floats:

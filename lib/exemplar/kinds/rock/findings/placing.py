@@ -9,9 +9,9 @@ import numpy as np
 from exemplar.evidence.engine import Answer
 from exemplar.kinds.rock.cavings import caving_record
 from exemplar.kinds.rock.findings.formations import Formation, by_formation
-from exemplar.kinds.rock.findings.intervals import Placed, place, whole_well
+from exemplar.kinds.rock.findings.intervals import Placed, place
 from exemplar.kinds.rock.methods.base import DepthScores
-from exemplar.kinds.rock.well import WHOLE_HOLE, Hole, Well, joined, open_hole
+from exemplar.kinds.rock.well import WHOLE_HOLE, Hole, Well, open_hole
 from exemplar.options import Settings
 from exemplar.readers.logs.tops import Top, read_tops
 from exemplar.records import Finding
@@ -47,7 +47,7 @@ def _finding(answer: Answer, hole: Hole, tops: Sequence[Top], settings: Settings
     doubted = finding.verdict != "match" and any(check.bars_exclusion and not check.sources for check in scores.checks)
     informed = answer.learned is not None and finding.shortlist and not doubted
     placed = place(scores, answer.learned, hole) if informed else None
-    intervals = placed.intervals if placed else joined(whole_well(well, hole))
+    intervals = placed.intervals if placed else [list(well.extent(hole))]
     formations = by_formation(placed, well, tops) if placed else []
     names = dict(zip(answer.weighing.sources.labels, answer.weighing.sources.names, strict=True))
     caving, noted = caving_record(answer.readings, settings)
@@ -102,7 +102,8 @@ def _headline(
 ) -> str:
     if several:
         return "Its pieces fell from several depths"
-    formation = f", most likely in {formations[0].formation} ({_percent(formations[0])})" if formations else ""
+    likely = formations and formations[0].probability > 0.5
+    formation = f", most likely in {formations[0].formation} ({_percent(formations[0])})" if likely else ""
     if finding.verdict == "match":
         return f"It matches the rock at {well.name(likeliest)}{formation}"
     within = well.name(intervals[0][0], intervals[-1][1])
