@@ -38,7 +38,7 @@ BEDS = {
     2470: Bed(2.9, 0.25, colour=SHALE),
     2480: Bed(3.5, dark=0.01, colour=CHALK),
 }
-BETWEEN = Bed(2.3, 0.25, colour=SHALE)
+BETWEEN = Bed(2.45, 0.25, colour=SHALE)
 
 
 def simulate_rock(bed: Bed, rng: np.random.Generator, *, size: tuple[int, int] = SIZE, degrees: float = 0) -> Pixels:
@@ -68,7 +68,7 @@ def write_example(folder: Path) -> Example:
     stripes = np.indices(SIZE).sum(axis=0) // 16 % 2 * 0.5 + 0.2
     pictures: dict[str, Image.Image] = {
         "A simulated caving from 2450 m, in dim light": to_image(0.7 * simulate_rock(BEDS[2450], rng)),
-        "A simulated shale like those at both 2430 and 2470 m": to_image(simulate_rock(BETWEEN, rng, degrees=35)),
+        "A simulated shale between those at 2430 and 2470 m": to_image(simulate_rock(BETWEEN, rng, degrees=35)),
         "A simulated scrap of painted metal": to_image(
             stripes[..., None] * (1, 0.8, 0.2) + rng.normal(0, 0.01, (*SIZE, 3))
         ),

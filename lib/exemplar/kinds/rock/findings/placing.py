@@ -45,7 +45,11 @@ def _finding(answer: Answer, hole: Hole, tops: Sequence[Top], settings: Settings
     likeliest = float(np.clip(well.middles[best], *hole))
     # A check that spares every depth says that these scores cannot be trusted.
     doubted = finding.verdict != "match" and any(check.bars_exclusion and not check.sources for check in scores.checks)
-    informed = answer.learned is not None and finding.shortlist and not doubted
+    informed = (
+        answer.learned is not None
+        and not doubted
+        and (len(scores.pieces) > 1 or scores.fit >= answer.weighing.limits.far)
+    )
     placed = place(scores, answer.learned, hole) if informed else None
     intervals = placed.intervals if placed else [list(well.extent(hole))]
     formations = by_formation(placed, well, tops) if placed else []

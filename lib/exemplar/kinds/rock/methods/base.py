@@ -114,8 +114,8 @@ class DepthMethod(Identifier[DepthModel[Learned]]):
         formed, found = [self._in_form(each, model.form, settings) for each in questioned], list[Scores]()
         likeness = self.likeness(model.learned, [each.features[self.feature] for each in formed])
         for item, scores in zip(formed, likeness, strict=True):
-            checks = tuple(_checks(model, item, int(scores.argmax()), inside=allowed[scores.argmax()]))
             limited = np.where(allowed, scores, -np.inf)
+            checks = tuple(_checks(model, item, int(scores.argmax()), int(limited.argmax())))
             found.append(DepthScores(limited[model.levels], checks=checks, well=well, pieces=limited[None]))
         return found
 
@@ -176,13 +176,14 @@ def _model(training: Training, data: Arranged, learned: Learned, trails: Floats)
     return DepthModel(data.well, data.form, data.cameras, levels, learned, trails)
 
 
-def _checks(model: DepthModel[Learned], item: Measurement, best: int, *, inside: bool) -> Iterator[Check]:
-    if not inside:
+def _checks(model: DepthModel[Learned], item: Measurement, best: int, best_inside: int) -> Iterator[Check]:
+    if best != best_inside:
         reason = (
             f"It is more like {model.well.name(*model.well.spans[best])}, outside the open hole, than like any depth "
             "within it. Check the casing shoe and the bit, and whether this is an old piece that was circulated again."
         )
-        yield Check.declining("outside the open hole", reason)
+        spared = (model.well.labels[best_inside],)
+        yield Check("outside the open hole", reason, bars_match=True, bars_exclusion=True, sources=spared)
     if difference := model.cameras.difference(item):
         reason = (
             f"It differs from every reference in {difference}. Another magnification or focus does that, as can a "
