@@ -11,7 +11,7 @@ import exemplar
 from exemplar.errors import ExemplarError, InputError, UnstatedError
 from exemplar.lab.library.importing import arrivals
 from exemplar.lab.references import StoredReferences
-from exemplar.store import bulk, features
+from exemplar.store import bulk, staging
 
 
 def state(lab):
@@ -126,7 +126,7 @@ def test_a_long_import_stores_what_a_short_one_does(lab, write, monkeypatch):
         assert points == [(e.id, "A", n + 1, *xy) for e in found for n, xy in enumerate(e.features["points"].tolist())]
         return done.added, done.duplicates, done.notes, [(each.id, each.columns) for each in found], points
 
-    for module, name in ((arrivals, "BATCH"), (bulk, "CHUNK_BYTES"), (bulk, "FRUGAL_FROM"), (features, "BAND_POINTS")):
+    for module, name in ((arrivals, "BATCH"), (bulk, "CHUNK_BYTES"), (bulk, "FRUGAL_FROM"), (staging, "BAND_POINTS")):
         monkeypatch.setattr(module, name, 7)
     long, before = stored("long"), state(lab)
     with pytest.raises(InputError, match="row 67"):

@@ -94,6 +94,9 @@ def test_a_fax_has_the_shape_of_the_same_page_in_a_pdf(tmp_path):
         picture = load_image(saved(tmp_path / f"fax.{ending}", fax, dpi=(204, 98)))
         assert picture.pixels.shape == (408, 408) and picture.known_dpi() == pytest.approx(204)
         assert [(picture.pixels < 0.5).any(axis=axis).sum() for axis in (0, 1)] == pytest.approx([204, 204], abs=1)
+    square = load_image(given(tmp_path / "fax.tif", region="104,51,304,145")).pixels  # in the file's own pixels
+    assert square.shape == (196, 200) and square.max() < 0.1
+    assert preview_image(given(tmp_path / "fax.tif"), 100).size == (408, 196)
 
 
 def exif_resolution(across, down, unit):

@@ -14,7 +14,7 @@ class ImageKind(Kind):
         from exemplar.readers.images import image_pages, is_image
 
         if not is_image(given.file):
-            from exemplar.readers.tables import TABLE_ENDINGS
+            from exemplar.readers.formats import TABLE_ENDINGS
             from exemplar.readers.tables.grids import read_grids
 
             if given.file.name.casefold().endswith(TABLE_ENDINGS):

@@ -100,8 +100,10 @@ class StoredReferences:
 
     def _save(self, extractor: Extractor, fresh: dict[str, Features]) -> dict[str, Features]:
         if fresh:
+            from exemplar.store.staging import Staging  # reading needs no Polars
+
             scratch = Scratch(self._lab)
-            staging = features.Staging(scratch.path, extractor.key)
+            staging = Staging(scratch.path, extractor.key)
             staging.add(fresh)
             with self._lab.database.transaction() as connection:
                 staging.commit(connection)
@@ -110,8 +112,10 @@ class StoredReferences:
 
 def reindex(lab: Lab, collection: Collection) -> None:
     """Rebuild the look-up index, as is needed once the kind measures in a new way."""
+    from exemplar.store.staging import Staging
+
     scratch = Scratch(lab)
-    staging = features.Staging(scratch.path, load_kind(collection.kind).extractor.key)
+    staging = Staging(scratch.path, load_kind(collection.kind).extractor.key)
     staging.add({each.content: each.features for each in StoredReferences(lab, collection).select()})
     with lab.database.transaction() as connection:
         if collections.find(connection, collection.name) == collection:

@@ -1,8 +1,15 @@
 """Columns that a user may state for any kind, and what a finding says of those that no file stated."""
 
+from typing import TYPE_CHECKING
+
+from exemplar.kinds import load_kind
 from exemplar.kinds.base import Kind
 from exemplar.options import Option
+from exemplar.readers.encodings import ENCODING
 from exemplar.records import Measurement
+
+if TYPE_CHECKING:
+    from exemplar.store.collections import Collection
 
 INSTRUMENT = Option(
     "instrument",
@@ -16,9 +23,16 @@ OVERRIDE = Option(
     choices=("yes", "no"),
 )
 DPI = Option("dpi", "Resolution (dpi)", "float", minimum=25, maximum=12800)
-# Columns that record what the intake did.
+# Columns that Exemplar writes for itself.
 ASSUMED = "assumed"  # the names of the columns that were taken from the collection
+PART = "exemplar_part"  # in an export: the row, page or spectrum of the file
 TAGGED_DPI = "tagged_dpi"  # the file's own resolution, where a given one replaced it
+
+
+def kept_columns(collection: "Collection") -> dict[str, object]:
+    """What a curator has stated once, and the collection remembers."""
+    kept = (ENCODING, *(option.name for option in load_kind(collection.kind).columns if option.kept))
+    return {name: collection.settings[name] for name in kept if name in collection.settings}
 
 
 def assumptions(kind: Kind, measurement: Measurement) -> tuple[str, ...]:

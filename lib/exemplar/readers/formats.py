@@ -10,6 +10,7 @@ from exemplar.records import File
 
 AS_TEXT = "export the spectrum as CSV or JCAMP-DX"
 AS_TIFF = "save it as TIFF or PNG"
+TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 ZIP, OLE = rb"PK\x03\x04", rb"\xd0\xcf\x11\xe0"
 
 

@@ -22,6 +22,14 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", spaced.strip())
 
 
+def column_name(header: str) -> str:
+    """A header as code knows it: "Step 1 (mm)" is step_1_mm. A number stays as it is."""
+    text = unicodedata.normalize("NFKC", header).casefold().strip()
+    if re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?", text):
+        return text
+    return re.sub(r"(?:[^\w.,]|_|[.,](?!\d))+", "_", text).strip("_")
+
+
 def disk_names(names: Iterable[str]) -> list[str]:
     """For each relative path, one that any system can hold beside the others. `shown_name` gives the original."""
     folders: dict[tuple[str, str], str] = {}

@@ -13,7 +13,7 @@ from exemplar.store.database import Connection, Database, given
 from exemplar.store.grid import Grid, Points, nearest
 
 if TYPE_CHECKING:
-    from exemplar.store.features import Staging
+    from exemplar.store.staging import Staging
 
 SLACK = 1e-9  # a point exactly on the radius is inside it, whatever rounding did
 MOST_HELD = 3_000_000  # readings whose points are held in memory, at about 270 bytes each

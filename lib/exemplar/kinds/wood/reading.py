@@ -6,7 +6,7 @@ import numpy as np
 from exemplar.errors import InputError
 from exemplar.kinds.cameras import SIDE, camera_traits
 from exemplar.kinds.fingerprints import texture_fingerprint
-from exemplar.readers.images import load_levels, region_box
+from exemplar.readers.images import load_levels
 from exemplar.records import Features, Measurement
 
 SHORTEST_SIDE = 64
@@ -15,8 +15,8 @@ BLANK = 0.004  # contrast, as a share of white: one grey level in 255
 
 
 def describe_image(measurement: Measurement) -> Features:
-    levels = load_levels(measurement, colour=True).pixels
-    left, top, right, bottom = region_box(measurement, levels.shape)
+    picture = load_levels(measurement, colour=True)
+    levels, (left, top, right, bottom) = picture.pixels, picture.region(measurement)
     size = right - left, bottom - top
     if min(size) < SHORTEST_SIDE or max(size) > LONGEST_ASPECT * min(size):
         raise InputError(

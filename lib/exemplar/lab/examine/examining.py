@@ -18,10 +18,9 @@ from exemplar.lab.examine.provenance import cite_measurement, cite_settings, ver
 from exemplar.lab.examine.results import Result
 from exemplar.lab.home import Lab
 from exemplar.lab.intake import Intake, Paths
-from exemplar.lab.library.importing import kept_columns
 from exemplar.lab.measuring import Item, checked, content_of, described
 from exemplar.lab.references import StoredReferences
-from exemplar.lab.stated import assumptions
+from exemplar.lab.stated import assumptions, kept_columns
 from exemplar.options import Settings
 from exemplar.readers.names import tidy
 from exemplar.records import SEED, Finding, Measurement, Progress, Task, quiet

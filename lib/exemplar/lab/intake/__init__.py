@@ -1,7 +1,6 @@
 """From the paths that a user gives (files, folders, ZIPs, tables that list files) to measurements."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,9 +12,11 @@ from exemplar.kinds.base import Kind
 from exemplar.lab.home import Lab, Scratch
 from exemplar.lab.intake.given import Given
 from exemplar.lab.measuring import Item, Rereader
+from exemplar.lab.stated import PART
 from exemplar.readers.archives import unpack
 from exemplar.readers.folders import LITTER, FileFinder, Place, folder_columns, unwrapped, walk
-from exemplar.readers.tables import TABLE_ENDINGS, Table, column_name, find_table, has_heading, is_narrow, read_table
+from exemplar.readers.formats import TABLE_ENDINGS
+from exemplar.readers.names import column_name
 from exemplar.records import File, Measurement
 from exemplar.store.files import writing
 
@@ -31,7 +32,6 @@ class Arranged:
 Paths = str | Path | Sequence[str | Path] | Arranged
 
 MANIFEST = "exemplar-manifest.json"
-PART = "exemplar_part"  # in an export: the row, page or spectrum of the file
 
 
 class Intake:
@@ -54,12 +54,11 @@ class Intake:
         self.kind, self.scratch = kind, Scratch(lab)
         self.tables: list[File] = []
         self.details: list[Item] = []  # with `with_details`: the rows of tables that only describe sources
-        self._described = {"label", *(each.name for each in kind.source_columns)} if with_details else set()
+        self._with_details = with_details
         self._closed = lab.user.signed_in
         self._rereader = Rereader(kind)
         self._used: dict[Path, File] = {}
         self._file_columns = [option.name for option in kind.columns if option.type == "file"]
-        self._dates = [each.name for each in (*kind.source_columns, *kind.options) if each.type == "date"]
         self._marks = {
             folder: {each.name: "yes" if answer else "no"}
             for each in kind.yes_no_columns
@@ -125,16 +124,11 @@ class Intake:
             yield from self._listed(given, place)
         elif path.suffix.casefold() not in TABLE_ENDINGS:
             yield from self._parts(given)
-        elif details := self._details(given):
-            self.details += details.rows(given, dates=self._dates)
         else:
-            yield from self.kind.read(given)
+            from exemplar.lab.intake.tables import source_details  # images need no Polars
 
-    def _details(self, given: Measurement) -> Table | None:
-        """The table, if it has labels and their sources' columns, and nothing else."""
-        if len(self._described) < 2 or not is_narrow(given.file, len(self._described) + 2):
-            return None
-        return find_table(given.file, self.stated, is_header=lambda names: {"label"} < set(names) <= self._described)
+            self.details += (details := source_details(self.kind, given) if self._with_details else [])
+            yield from () if details else self.kind.read(given)
 
     def _unpacked(self, file: File, place: Place) -> Place:
         if place.prefix:
@@ -149,9 +143,9 @@ class Intake:
         return Place(unwrapped(root, self._marks), True, f"{file.name}/")
 
     def _listed(self, given: Measurement, place: Place) -> Iterator[Item]:
-        table = read_table(
-            given.file, self.stated, is_header=lambda names: "file" in names, rename=self.kind.rename_column
-        )
+        from exemplar.lab.intake.tables import file_list
+
+        table, rows = file_list(self.kind, given, self.stated)
         cells = {cell.replace("\\", "/") for cell in table.cells["file"].drop_nulls()}
         finder = FileFinder(given.file.path.parent, place, cells)
 
@@ -162,7 +156,7 @@ class Intake:
                 return {each.part: each for each in self.kind.read(given) if isinstance(each, Measurement)}
             return {}
 
-        for index, row in enumerate(self._tidied(table).rows(given, dates=self._dates)):
+        for index, row in enumerate(rows):
             if isinstance(row, InputError):
                 yield row
                 continue
@@ -175,14 +169,6 @@ class Intake:
                 yield own_values().get(row.part) or table.error(index, error.cause)
                 continue
             yield from _caught(files["file"].name, self._parts(Measurement(files["file"].name, files, columns)))
-
-    def _tidied(self, table: Table) -> Table:
-        """With the numbers that the kind reads spelled one way, which only the whole table can settle."""
-        if PART in table.names:  # an export already has them so
-            return table
-        large = [name for name in table.names if name == "dpi" or re.fullmatch(self.kind.large_columns, name)]
-        known = {"page", *large, *(each.name for each in self.kind.columns if each.type in ("int", "float"))}
-        return table.without_thousands(large).with_plain_numbers([name for name in table.names if name in known])
 
     def _parts(self, listed: Measurement) -> Iterator[Item]:
         columns = dict(listed.columns)
@@ -211,7 +197,11 @@ class Intake:
 
 
 def _lists_files(file: File) -> bool:
-    return file.path.suffix.casefold() in TABLE_ENDINGS and has_heading(file, "file")
+    if file.path.suffix.casefold() not in TABLE_ENDINGS:
+        return False
+    from exemplar.readers.tables import has_heading
+
+    return has_heading(file, "file")
 
 
 def _caught(name: str, items: Iterator[Item]) -> Iterator[Item]:

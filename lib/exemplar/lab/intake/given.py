@@ -11,8 +11,7 @@ from exemplar.lab.measuring import Item
 from exemplar.lab.stated import ASSUMED, DPI, OVERRIDE, TAGGED_DPI
 from exemplar.readers.archives import NAME_ENCODING
 from exemplar.readers.encodings import ENCODING, USUAL_ENCODING
-from exemplar.readers.names import shown_name, tidy
-from exemplar.readers.tables import column_name
+from exemplar.readers.names import column_name, shown_name, tidy
 from exemplar.records import Measurement
 
 SETTINGS = {ENCODING, USUAL_ENCODING, NAME_ENCODING, OVERRIDE.name}  # they steer readers, and describe no measurement

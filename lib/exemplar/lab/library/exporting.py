@@ -11,7 +11,7 @@ from exemplar.errors import InputError
 from exemplar.kinds import load_kind
 from exemplar.lab.cases.sheets import to_csv
 from exemplar.lab.home import Lab
-from exemplar.lab.intake import PART
+from exemplar.lab.stated import PART
 from exemplar.records import File
 from exemplar.store import collections, measurements
 from exemplar.store.files import safe_name, writing

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from exemplar.errors import InputError
 from exemplar.lab.home import Lab
-from exemplar.lab.intake import PART, Paths
+from exemplar.lab.intake import Paths
 from exemplar.lab.library.importing import read_references, target
 from exemplar.lab.library.importing.planning import make_plan
-from exemplar.lab.stated import ASSUMED, INSTRUMENT
+from exemplar.lab.stated import ASSUMED, INSTRUMENT, PART
 from exemplar.readers.tables import find_blocks
 
 SHOWN = 20

@@ -9,8 +9,9 @@ from exemplar.errors import ConflictError, InputError
 from exemplar.kinds import load_kind
 from exemplar.lab.home import Lab, Scratch
 from exemplar.records import Measurement, Source
-from exemplar.store import audit, collections, features, measurements, points
+from exemplar.store import audit, collections, measurements, points
 from exemplar.store.collections import Collection, StaleError
+from exemplar.store.staging import Staging
 
 ATTEMPTS = 50  # while others keep changing the collection
 
@@ -83,7 +84,7 @@ def revise(
     ended: Sequence[str] = (),
 ) -> None:
     scratch = Scratch(lab)
-    staging = features.Staging(scratch.path, load_kind(now.kind).extractor.key)
+    staging = Staging(scratch.path, load_kind(now.kind).extractor.key)
     staging.add({each.content: each.features for each in changed if each.features})
     rows = measurements.encode(changed)
     with (

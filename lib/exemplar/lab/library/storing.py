@@ -16,8 +16,8 @@ from exemplar.resources import ROOT
 from exemplar.store import collections, files, measurements, points
 from exemplar.store.collections import Collection, StaleError
 from exemplar.store.database import Database
-from exemplar.store.features import Staging
 from exemplar.store.files import Originals
+from exemplar.store.staging import Staging
 
 BUNDLED = Collection(
     0,

@@ -44,6 +44,18 @@ class Picture:
     dpi: tuple[float, float] | None  # the `dpi` column, or else the file's own if it can be trusted; the two are equal
     drawn: bool = False  # a PDF page that is not one scan, drawn as a viewer shows it
     doubt: str = NO_TAG  # why there is no dpi
+    stretch: tuple[float, float] = (1, 1)  # these pixels for one of the file's own, across and down
+
+    @property
+    def own_size(self) -> tuple[int, int]:
+        """Width and height in the file's own pixels, which a `region` counts."""
+        return round(self.pixels.shape[1] / self.stretch[0]), round(self.pixels.shape[0] / self.stretch[1])
+
+    def region(self, measurement: Measurement) -> Box:
+        """The `region` column in these pixels; all of them where there is none."""
+        (left, top, right, bottom), (width, height) = region_box(measurement, self.own_size[::-1]), self.own_size
+        across, down = self.pixels.shape[1] / width, self.pixels.shape[0] / height
+        return round(left * across), round(top * down), round(right * across), round(bottom * down)
 
     def known_dpi(self) -> float:
         """For work that needs the scale. Without one, the user is asked."""
@@ -71,7 +83,7 @@ def image_pages(given: Measurement) -> Iterator[Measurement]:
 def load_image(measurement: Measurement, *, colour: bool = False) -> Picture:
     """The page as float32 from 0 (black) to 1, cropped to its `region` column."""
     picture = load_levels(measurement, colour=colour)
-    left, top, right, bottom = region_box(measurement, picture.pixels.shape)
+    left, top, right, bottom = picture.region(measurement)
     levels = picture.pixels[top:bottom, left:right]
     pixels = np.divide(levels, np.iinfo(levels.dtype).max, dtype=np.float32)
     if colour and pixels.ndim == 2:
@@ -90,7 +102,7 @@ def load_levels(measurement: Measurement, *, colour: bool = False, bare: bool = 
         check_pixels(image.size)
         with _LARGE if image.width * image.height > _LARGE_PIXELS else nullcontext():
             levels = upright_levels(image, raster, colour=colour)
-    return Picture(levels, (dpi, dpi) if dpi else None, raster.drawn, raster.resolution.doubt)
+    return Picture(levels, (dpi, dpi) if dpi else None, raster.drawn, raster.resolution.doubt, raster.upright_stretch)
 
 
 def own_dpi(measurement: Measurement) -> float | None:
@@ -102,7 +114,8 @@ def own_dpi(measurement: Measurement) -> float | None:
 def preview_image(measurement: Measurement, longest: int) -> Preview:
     """The whole page, uncropped, at most `longest` pixels a side."""
     picture = load_levels(measurement, colour=True)
-    return replace(preview_levels(picture.pixels, longest), mm_per_px=25.4 / picture.dpi[0] if picture.dpi else None)
+    mm_per_px = 25.4 / picture.dpi[0] if picture.dpi and picture.stretch == (1, 1) else None
+    return replace(preview_levels(picture.pixels, longest), size=picture.own_size, mm_per_px=mm_per_px)
 
 
 def preview_levels(levels: NDArray[Any], longest: int) -> Preview:

@@ -17,6 +17,12 @@ MAX_PAGES = 2000
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow's limit is below A4 at 1200 dpi; `check_pixels` takes its place
 
+_SIDEWAYS = (
+    Image.Transpose.ROTATE_90,
+    Image.Transpose.ROTATE_270,
+    Image.Transpose.TRANSPOSE,
+    Image.Transpose.TRANSVERSE,
+)
 _WHITE_IS_ZERO = 0
 
 
@@ -28,6 +34,10 @@ class Raster:
     resolution: Resolution
     turn: Image.Transpose | None = None  # what sets it upright
     drawn: bool = False  # a PDF page that was drawn, not taken from a scan
+
+    @property
+    def upright_stretch(self) -> tuple[float, float]:
+        return self.resolution.stretch[::-1] if self.turn in _SIDEWAYS else self.resolution.stretch
 
 
 def check_pixels(size: tuple[int, int]) -> None:
@@ -52,8 +62,8 @@ def upright_levels(image: Image.Image, raster: Raster, *, colour: bool) -> NDArr
     if not colour:
         image.draft("L", None)  # a JPEG then skips its colour planes
     image = _deep(image) if image.mode[0] in "IF" else _shallow(image, colour=colour)
-    if (aspect := raster.resolution.aspect) != 1:  # stretched, never shrunk, so that no detail is lost
-        size = round(image.width / min(aspect, 1)), round(image.height * max(aspect, 1))
+    if (stretch := raster.resolution.stretch) != (1, 1):
+        size = round(image.width * stretch[0]), round(image.height * stretch[1])
         check_pixels(size)
         image = image.resize(size, Image.Resampling.BICUBIC)
     return np.asarray(image if raster.turn is None else image.transpose(raster.turn))

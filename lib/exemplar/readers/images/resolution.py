@@ -22,6 +22,11 @@ class Resolution:
     doubt: str = NO_TAG  # why there is none
     aspect: float = 1  # a stored pixel's height over its width
 
+    @property
+    def stretch(self) -> Pair:
+        """What makes the pixels square. They are stretched and never shrunk, so that no detail is lost."""
+        return 1 / min(self.aspect, 1), max(self.aspect, 1)
+
 
 def judged(dpi: Pair | None, *, in_inches: bool = True) -> Resolution:
     """From a tag. One without a unit still gives the shape of the pixels."""

@@ -9,13 +9,13 @@ import polars as pl
 
 from exemplar.errors import InputError
 from exemplar.numerals import parse_numbers
+from exemplar.readers.names import column_name
 from exemplar.readers.tables.grids import Grid, chosen_sheet, read_grids
-from exemplar.readers.tables.headings import Rename, column_name, column_names, is_decoration
+from exemplar.readers.tables.headings import Rename, column_names, is_decoration
 from exemplar.readers.tables.table import Table
 from exemplar.records import File
 
 __all__ = [
-    "TABLE_ENDINGS",
     "Table",
     "column_name",
     "find_blocks",
@@ -28,7 +28,6 @@ __all__ = [
 
 IsHeader = Callable[[list[str]], bool]  # given a row's cells as column names
 
-TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 HEADER_WITHIN = 100  # rows
 NAMING = ("label", "specimen")
 NAMELESS = ("n/a", "#n/a", "-", "--")  # NA could be a writer's initials

@@ -1,12 +1,12 @@
 """Headings as code knows them, and the rows around a table that are no data."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 
 import numpy as np
 import polars as pl
 
+from exemplar.readers.names import column_name
 from exemplar.readers.units import UNIT
 
 # Gives a heading as a kind knows it, from its name and the unit that stands under it.
@@ -25,14 +25,6 @@ ALIASES = {
 SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 UNIT_CELL = re.compile(rf"(?i)[(\[]?(mm|°|o|deg|degrees?|dpi|{UNIT}|-|a\.?u\.?|%|yyyy-mm-dd)[)\]]?")
 MOST_FOOTERS = 10  # rows
-
-
-def column_name(header: str) -> str:
-    """A header as code knows it: "Step 1 (mm)" is step_1_mm. A number stays as it is."""
-    text = unicodedata.normalize("NFKC", header).casefold().strip()
-    if re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?", text):
-        return text
-    return re.sub(r"(?:[^\w.,]|_|[.,](?!\d))+", "_", text).strip("_")
 
 
 def column_names(headers: Sequence[str | None], rename: Rename | None = None) -> list[str]:

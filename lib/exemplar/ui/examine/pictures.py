@@ -9,8 +9,8 @@ from exemplar.kinds.base import Kind
 from exemplar.kinds.columns import REGION
 from exemplar.lab.home import Lab
 from exemplar.lab.intake import Arranged, Intake
+from exemplar.readers.formats import TABLE_ENDINGS
 from exemplar.readers.names import shown_name
-from exemplar.readers.tables import TABLE_ENDINGS
 from exemplar.records import Measurement, Preview
 from exemplar.ui import text
 from exemplar.ui.state.forms import Form

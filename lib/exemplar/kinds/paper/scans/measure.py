@@ -16,7 +16,7 @@ from exemplar.kinds.paper.scans.detection.sheet import Bytes, find_sheet
 from exemplar.kinds.paper.scans.detection.sifting import Sifted, find_marks
 from exemplar.kinds.paper.scans.detection.spectrum import Spectrum
 from exemplar.options import settle
-from exemplar.readers.images import load_levels, region_box
+from exemplar.readers.images import load_levels
 from exemplar.records import Features, Measurement
 
 FINEST_STEP_MM = 0.1  # real office paper shows no mark finer than 0.18 mm
@@ -79,7 +79,7 @@ def survey_features(survey: Survey) -> Features:
 
 def survey_scan(measurement: Measurement) -> Survey:
     picture = load_levels(measurement, bare=True)
-    left, top, right, bottom = region_box(measurement, picture.pixels.shape)
+    left, top, right, bottom = picture.region(measurement)
     try:
         settings = settle(SCAN_COLUMNS, measurement.columns)
         if picture.drawn:

@@ -24,7 +24,7 @@ from exemplar.kinds.signature.reading.locating import Layout, Suggestion
 from exemplar.kinds.signature.reading.path import centre_lines, pressure_along
 from exemplar.kinds.signature.reading.printed import without_rules, without_type
 from exemplar.kinds.tasks.reading import EmptyPartError
-from exemplar.readers.images import load_levels, region_box
+from exemplar.readers.images import load_levels
 from exemplar.records import Features, Measurement
 
 LEAST_SIDE, MOST_SIDE = 600, 1600  # pixels between which a signature is measured
@@ -39,7 +39,7 @@ def describe(measurement: Measurement) -> Features:
     page = load_levels(measurement)
     levels, layout = page.pixels, Layout(page.pixels)
     if "region" in measurement.columns:
-        found = Suggestion(region_box(measurement, levels.shape))
+        found = Suggestion(page.region(measurement))
     elif not (found := layout.suggestion()):
         raise EmptyPartError(NO_INK, measurement.item)
     box = found.box

@@ -14,13 +14,14 @@ from exemplar.lab.intake import Intake, Paths
 from exemplar.lab.library.importing.arrivals import Arrivals, all_sound
 from exemplar.lab.library.importing.planning import Plan, make_plan
 from exemplar.lab.measuring import extract
+from exemplar.lab.stated import kept_columns
 from exemplar.readers.encodings import ENCODING, codec_named
 from exemplar.records import Features, File, Progress, quiet
 from exemplar.store import bulk, collections, files, measurements, points
 from exemplar.store.collections import Collection, StaleError
-from exemplar.store.features import Staging
+from exemplar.store.staging import Staging
 
-__all__ = ["Import", "add", "all_sound", "kept_columns", "read_references", "target"]
+__all__ = ["Import", "add", "all_sound", "read_references", "target"]
 
 ATTEMPTS = 50  # at a commit, while others keep changing the collection
 STAGE_FILES = 200
@@ -81,12 +82,6 @@ def target(lab: Lab, name: str, kind: str | None) -> Collection:
     if kind is None:
         raise InputError(f"'{name}' would be a new collection, so give its kind with --kind: {', '.join(kind_names())}")
     return Collection(0, name, kind, indexed=load_kind(kind).extractor.key)
-
-
-def kept_columns(collection: Collection) -> dict[str, object]:
-    """What a curator has stated once, and the collection remembers."""
-    kept = (ENCODING, *(option.name for option in load_kind(collection.kind).columns if option.kept))
-    return {name: collection.settings[name] for name in kept if name in collection.settings}
 
 
 def read_references(

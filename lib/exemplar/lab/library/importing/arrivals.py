@@ -16,8 +16,8 @@ from exemplar.lab.measuring import Item, blame, checked, content_of, in_bulk
 from exemplar.lab.stated import ASSUMED
 from exemplar.records import File, Measurement, Progress
 from exemplar.store import bulk, measurements
-from exemplar.store.features import Staging
 from exemplar.store.files import writing
+from exemplar.store.staging import Staging
 
 BATCH = 2000  # references in memory at once
 ERRORS_NAMED = 10
