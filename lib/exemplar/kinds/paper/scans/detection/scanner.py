@@ -74,10 +74,13 @@ class Scanner:
         fits = np.abs(shifts - steps * self._grid) < leeway
         faint = np.sqrt(self.powers) < BLOCK_CONTRAST * self.spectrum.gain(self.waves)
         copied = fits[:, 0] & fits[:, 1] & (steps[:, 0] + steps[:, 1] > 0) & faint[weaker]
+        sideband = 0.5 if self.spectrum.sheet.reflected else 0.1  # only white paper is clipped
         for axis in (0, 1):
             # Ink, clipping and other bands vary a band's strength along its length.
             copied |= (
-                self._bands[source, axis] & (shares < 0.5) & (shifts[:, axis] < 0.7 * self.spectrum.paper.bin[axis])
+                self._bands[source, axis]
+                & (shares < sideband)
+                & (shifts[:, axis] < 0.7 * self.spectrum.paper.bin[axis])
             )
             # Clipping multiplies a band with a peak, which gives their sum and their difference.
             level = np.flatnonzero((shifts[:, 1 - axis] < leeway[:, 1 - axis]) & (shares < 0.25))

@@ -65,7 +65,7 @@ def find_marks(spectrum: Spectrum, band: tuple[float, float], *, block_pixels: i
     if lattice and lattice.evidence < SURE_LATTICE:
         lattice = None
     if lattice:
-        marks = [mark for mark in marks if not _is_alias(mark, lattice, spectrum.sheet.pitch, block_pixels)]
+        marks = _without_copies(marks, lattice, spectrum.sheet.pitch, block_pixels)
     marks = sorted(marks, key=lambda mark: -mark.contrast)[:MOST_MARKS]
     unsure = list(islice((wave for wave in waves if not any(mark.covers(wave) for mark in marks)), MOST_UNSURE))
     return Sifted(marks, np.array(unsure).reshape(-1, 2), lattice)
@@ -147,8 +147,16 @@ def _fit(spectrum: Spectrum, marks: list[Mark]) -> Lattice | None:
     return fit_lattice(waves[order], sigma[order], np.maximum(shortfall[order] - RARE_SHORTFALL, 0))
 
 
-def _is_alias(mark: Mark, lattice: Lattice, pitch: float, block_pixels: int) -> bool:
-    """A point of the lattice that is finer than two pixels shows elsewhere, and JPEG moves others by its grid."""
-    shifts = np.delete(np.arange(-block_pixels, block_pixels + 1), block_pixels) / (block_pixels * pitch)
-    unfolded = mark.wave + np.kron(shifts[:, None], np.eye(2))
-    return not lattice.holds(mark.wave, mark.sigma) and bool(lattice.holds(unfolded, mark.sigma).any())
+def _without_copies(marks: list[Mark], lattice: Lattice, pitch: float, block_pixels: int) -> list[Mark]:
+    """A point of the lattice that is finer than two pixels shows elsewhere, and JPEG repeats others by its grid."""
+    held = np.array([mark.wave for mark in marks if lattice.holds(mark.wave, mark.sigma)]).reshape(-1, 2)
+    grid = 1 / (block_pixels * pitch)
+
+    def is_copy(mark: Mark) -> bool:
+        unfolded = mark.wave - np.diag(np.sign(mark.wave)) / pitch
+        if lattice.holds(unfolded, mark.sigma).any():
+            return True
+        shifts = mark.wave - np.concatenate([held, -held])
+        return bool((np.hypot(*(shifts - np.rint(shifts / grid) * grid).T) < 5 * mark.sigma).any())
+
+    return [mark for mark in marks if lattice.holds(mark.wave, mark.sigma) or not is_copy(mark)]
