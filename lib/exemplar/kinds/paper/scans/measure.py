@@ -133,9 +133,16 @@ def survey_pixels(
     first = survey(on_lid=False)
     if whole or first.found.lattice or not (first.spectrum and first.spectrum.sheet.reflected):
         return first
-    # A small piece under a white lid looks like a patch on a sheet. So does a printed tint, but that is far stronger.
     second = survey(on_lid=True)
-    return second if second.found.lattice and second.found.marks[0].contrast < MOST_SURFACE_CONTRAST else first
+    return second if _is_scrap(second) else first
+
+
+def _is_scrap(survey: Survey) -> bool:
+    """A small piece under a white lid looks like a patch on a sheet. So does a shaded box, but that is inkier."""
+    if not (survey.spectrum and survey.found.lattice):
+        return False
+    bare = survey.spectrum.weights.sum() / survey.spectrum.sheet.taper.sum()
+    return bool(bare > 0.6 and survey.found.marks[0].contrast < MOST_SURFACE_CONTRAST)
 
 
 def _reduction(dpi: float, step_mm: float) -> int:

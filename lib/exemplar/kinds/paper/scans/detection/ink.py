@@ -66,10 +66,11 @@ class Ink:
         spectrum = self.spectrum
         if not spectrum.sheet.reflected:
             return False
-        mostly_bare = spectrum.weights.mean() > 0.75  # the fringe of heavy writing is as strong as the back
+        mostly_bare = spectrum.weights.mean() > 0.85  # the fringe of heavy writing is as strong as the back
         for axis in (0, 1):
             wave, height, prominence = _line_peak(spectrum.paper, axis, slope=0)
-            if mostly_bare and prominence > BACK_PROMINENCE and height > BACK_CONTRAST * spectrum.gain(wave):
+            least = BACK_CONTRAST * (BACK_PROMINENCE / max(prominence, 1)) ** 2  # a sharper peak may be fainter
+            if mostly_bare and prominence > BACK_PROMINENCE and height > least * spectrum.gain(wave):
                 return True
             if spectrum.sheet.inked:
                 _, share, prominence = _line_peak(self._mask, axis, slope=1)
