@@ -103,7 +103,8 @@ def _points_by_x(features: Sequence[Features], first: int) -> NDArray[np.void]:
     counts = np.array([len(each) for each in sets.values()], int)
     points = np.empty(counts.sum(), POINT)
     if len(points):
-        points["reading"] = np.repeat(list(sets), counts)
-        points["rank"] = np.arange(len(points)) - np.repeat(np.cumsum(counts) - counts, counts) + 1
-        points["x"], points["y"] = np.concatenate(list(sets.values())).T
-    return points.take(np.argsort(points["x"]))
+        x, y = np.concatenate(list(sets.values())).T
+        order, owner = np.argsort(x), np.repeat(np.arange(len(sets)), counts)
+        points["x"], points["y"], points["reading"] = x[order], y[order], np.array(list(sets))[owner[order]]
+        points["rank"] = order - (np.cumsum(counts) - counts)[owner[order]] + 1
+    return points
