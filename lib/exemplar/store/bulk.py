@@ -59,7 +59,7 @@ def frugal(connection: Connection, rows: int, row_bytes: int) -> Iterator[None]:
         return
     limit = FRUGAL_BYTES + 8 * VECTOR_ROWS * row_bytes
     # Without vacuuming, the checkpoint leaves the new row groups as they are, and does not compress them all again.
-    settings = {"threads": 1, "write_buffer_row_group_count": 1, "max_vacuum_tasks": 0, "memory_limit": f"'{limit}B'"}
+    settings = {"threads": 2, "write_buffer_row_group_count": 1, "max_vacuum_tasks": 0, "memory_limit": f"'{limit}B'"}
     connection.execute(";".join(f"SET {name} = {value}" for name, value in settings.items()))
     yield  # after an error the transaction takes no statement, and the settings end with the connection
     connection.execute("RESET memory_limit")
