@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from exemplar.evidence.engine import Subject
-from exemplar.evidence.shortlists.judging import Weighing
+from exemplar.evidence.shortlists.judging import SURE, Weighing
 from exemplar.evidence.shortlists.limits import FEWEST_SOURCES, FEWEST_SPECIMENS
 from exemplar.evidence.wording import counted, joined, listed
 from exemplar.records import Candidate, Finding, MeasuredError
 
 CANDIDATES, MOST_CANDIDATES = 5, 10  # more are given only while they are on the shortlist
-SUREST_INCONCLUSIVE = 0.9  # a higher probability would contradict the verdict, since it ignores an absent source
 
 
 @dataclass(frozen=True)
@@ -63,8 +62,8 @@ def _candidates(weighing: Weighing) -> tuple[Candidate, ...]:
     ranking, shortlist = weighing.scores.ranking, set(weighing.shortlist)
     order = np.argsort(-ranking, kind="stable")[: np.clip(len(shortlist), CANDIDATES, MOST_CANDIDATES)].tolist()
     chances = weighing.probabilities if weighing.ground in ("match", "rivals", "one family") else None
-    if chances is not None and weighing.verdict != "match" and chances.max() > SUREST_INCONCLUSIVE:
-        chances = None
+    if chances is not None and weighing.verdict != "match" and chances.max() > SURE:
+        chances = None  # they ignore an absent source, and would contradict the verdict
     return tuple(
         Candidate(weighing.sources.labels[i], None if chances is None else float(chances[i]), float(ranking[i]))
         for i in order

@@ -13,6 +13,10 @@ from exemplar.evidence.shortlists.method import Scores
 from exemplar.evidence.training import Floats, Indices
 from exemplar.records import Verdict
 
+# The probability at which a match overrules rivals that would be on the shortlist. Where few items are matched, the
+# promised rate alone would let a large share of those matches be wrong.
+SURE = 0.9
+
 # What decided: a check, or how the scores stand against the limits.
 Ground = Literal["check", "uncalibrated", "far", "far from one specimen", "rivals", "not near", "one family", "match"]
 
@@ -114,7 +118,8 @@ class Weighing:
         if limits.lead == np.inf:
             return "uncalibrated", self._possible
         margin = self.sources.margin(scores)
-        if self.is_near and margin > min(limits.margin, limits.lead):
+        sure = margin > limits.margin and self.probabilities is not None and self.probabilities.max() > SURE
+        if self.is_near and (margin > limits.lead or sure):
             kept = (families == families[scores.best]) & self._possible
             return "match" if kept.sum() == 1 else "one family", kept
         return "not near" if margin > limits.lead else "rivals", self.contenders
