@@ -23,29 +23,32 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from exemplar.errors import InputError
 from exemplar.kinds.signature.example.simulate import signed, slip
 from exemplar.kinds.signature.reading.locating import Layout
 from exemplar.kinds.signature.reading.marks import Table, shared_areas
+from exemplar.kinds.signature.reading.page import describe
+from exemplar.records import File, Measurement
 
-TRAINED_ON, CONTRACTS, FOLDS = "0123", 120, 4
+TRAINED_ON, CONTRACTS, FOLDS = "0123", 140, 4
 WORDS = "the of and to in by this shall party agreement date payment notice tenant within any Section 12. (a) Date:"
 Page = tuple[np.ndarray, Table]  # grey levels, and the boxes of its signatures
 
 
-def letters(folder: Path, names: str) -> Iterator[Page]:
+def letters(folder: Path, names: str) -> Iterator[tuple[Path, Table]]:
     for path in sorted(folder.glob(f"train/[{names}]*.tif")):
         zones = ElementTree.parse(folder / "train_xml" / f"{path.stem}.xml").iterfind(".//*[@gedi_type='DLSignature']")
         boxes = np.reshape(
             [[float(zone.attrib[n]) for n in ("col", "row", "width", "height")] for zone in zones], (-1, 4)
         )
-        yield np.asarray(Image.open(path).convert("L")), np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
+        yield path, np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
 
 
 def contract(rng: np.random.Generator, signatures: Sequence[Path]) -> Page:
     """A clean printed page, signed anywhere below its text. One in six is unsigned."""
     page = Image.new("L", (1130, 1600), 255)
     draw, size, words = ImageDraw.Draw(page), int(rng.integers(15, 27)), WORDS.split()
-    font, end = ImageFont.load_default(size), int(rng.integers(350, 1200))
+    font, end = ImageFont.load_default(size), int(rng.choice([210, rng.integers(250, 1200)], p=[0.15, 0.85]))
     draw.text((110, 90), " ".join(rng.choice(words, 3)).title(), 0, ImageFont.load_default(size * rng.uniform(1, 2.5)))
     for y in range(200, end, round(size * rng.uniform(1.3, 2.5))):
         draw.text((110, y), " ".join(rng.choice(words, 330 // size)), 0, font)
@@ -79,10 +82,13 @@ def overlaps(boxes: Table, truth: Table) -> Table:
 
 def score(folder: Path, names: str) -> None:
     rows, start = [], time.process_time()
-    for levels, truth in letters(folder, names):
-        found = Layout(levels).suggestion()
-        right = bool(found and overlaps(np.array([found.box], float), truth)[0] >= 0.5)
-        rows.append((len(truth) > 0, right, bool(found), bool(found and not found.doubtful)))
+    for path, truth in letters(folder, names):
+        try:
+            found = describe(Measurement(path.name, {"file": File(path.name, path)}))
+        except InputError:
+            rows.append((len(truth) > 0, False, False, False))
+        else:
+            rows.append((len(truth) > 0, overlaps(found["region"][None], truth)[0] >= 0.5, True, not found["doubtful"]))
     signed_, right, found_any, sure = np.array(rows).T
     print(f"signed pages {signed_.sum()}: right box {right.sum()} ({right[signed_].mean():.3f})")
     print(f"  not doubtful {(sure & signed_).sum()}, of which right {(sure & right).sum()}")
@@ -141,7 +147,8 @@ def main() -> None:
         [path for task in options.tasks for path in sorted(task.glob("files/*"))],
     )
     contracts = (contract(rng, signatures) for _ in range(CONTRACTS))
-    networks = train(page for pages in (letters(options.letters, TRAINED_ON), contracts) for page in pages)
+    real = ((np.asarray(Image.open(path).convert("L")), truth) for path, truth in letters(options.letters, TRAINED_ON))
+    networks = train(page for pages in (real, contracts) for page in pages)
     if options.write:
         path = Path(str(files("exemplar.kinds.signature.reading") / "locator.json"))
         path.write_text(json.dumps(networks, separators=(",", ":")) + "\n")

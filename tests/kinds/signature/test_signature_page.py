@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
+from scipy.ndimage import gaussian_filter
+from skimage.morphology import thin
 
 from exemplar.errors import InputError
 from exemplar.kinds.signature.example.simulate import BLUE, letter, signed, slip
 from exemplar.kinds.signature.kind import Signature
 from exemplar.kinds.signature.overlay import best_overlay
+from exemplar.kinds.signature.reading.path import centre_lines
 from exemplar.kinds.signature.reading.writing import Writing
 
 STROKES = signed(0, 50)
@@ -103,3 +106,32 @@ def test_a_crop_without_pen_strokes_is_refused(measure, picture, columns):
 def test_an_unsigned_page_is_refused(measure):
     with pytest.raises(InputError, match="no ink found"):
         measure(letter(STROKES, corner=(-900, 0)))
+
+
+def test_a_fax_is_measured_with_square_pixels_and_its_region_counts_its_own(measure):
+    page = letter(STROKES).convert("L")
+    fax = page.resize((1687, 1146), Image.Resampling.BOX)
+    fax.info["dpi"] = 204, 98
+    found, clean = measure(fax, "tif"), measure(page)
+    assert found.features["shape"] == pytest.approx(clean.features["shape"], rel=0.04)
+    assert found.features["region"] == pytest.approx(clean.features["region"] * (1.02, 0.49, 1.02, 0.49), abs=6)
+
+
+def test_a_typed_name_under_the_signature_is_taken_out(measure):
+    page = letter(STROKES)
+    ImageDraw.Draw(page).text((700, 1685), "A. Writer", "black", ImageFont.load_default(30))
+    assert_same_ink(measure(page, region="480,1500,950,1740"), measure(slip(STROKES)))
+    assert measure(page).features["crowded"]
+
+
+def test_a_stamp_on_a_nearly_empty_page_is_no_sure_signature(measure):
+    page = Image.new("L", (1654, 2339), 255)
+    ImageDraw.Draw(page).text((170, 200), "Annex to the agreement", 0, ImageFont.load_default(30))
+    ImageDraw.Draw(page).ellipse((1200, 100, 1500, 260), outline=0, width=4)
+    assert measure(page).features["doubtful"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_thinning_is_that_of_scikit_image(seed):
+    blots = np.pad(gaussian_filter(np.random.default_rng(seed).normal(size=(60, 90)), 2) > 0, 1)
+    assert np.array_equal(centre_lines(blots.astype(np.uint8)), np.argwhere(thin(blots))[:, ::-1])

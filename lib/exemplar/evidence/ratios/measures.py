@@ -102,5 +102,5 @@ def calibration_error(calibration: Calibration, count: int, subject: Claims, set
         "weighed by a calibration made without it. The checks that withhold a verdict were not applied."
     )
     if calibration.origin:
-        basis += " The method was tuned on those data, and none of them is from this collection."
+        basis += " The method was tuned on those data. A validation measures it on this collection."
     return MeasuredError(tuple(verdict_figures(trials, subject.words.false)), basis)

@@ -43,7 +43,7 @@ class Signature(ImageKind, Claims, Compares):
     source_word, source_plural = "writer", "writers"
     words = Words("genuine signatures", "known forgeries", "other writers' own signatures")
     identifies = False
-    version = 4
+    version = 5
     methods: ClassVar[Mapping[str, str]] = {
         "strokes": "exemplar.kinds.signature.methods.strokes:Strokes",
         "harris-knn": "exemplar.kinds.signature.methods.harris:HarrisKnn",
@@ -95,10 +95,12 @@ class Signature(ImageKind, Claims, Compares):
 
     def preview(self, measurement: Measurement, longest: int) -> Preview:
         from exemplar.kinds.signature.reading.locating import Layout
+        from exemplar.kinds.signature.reading.page import own_box
         from exemplar.readers.images import load_levels
 
-        found = Layout(load_levels(measurement).pixels).suggestion()
-        return replace(super().preview(measurement, longest), region=found.box if found else None)
+        page = load_levels(measurement)
+        found = Layout(page.pixels).suggestion()
+        return replace(super().preview(measurement, longest), region=own_box(page, found.box) if found else None)
 
     def opening_part(self, parts: Sequence[Measurement]) -> int | None:
         from exemplar.kinds.signature.reading.page import signed_part

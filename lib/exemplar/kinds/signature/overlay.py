@@ -16,6 +16,7 @@ GAP_PERCENTILE = 75  # a copy may have lost or gained a stroke
 CUTS = 0.04, 0.08, 0.12, 0.17, 0.22  # shares of the path that a copy may have lost at either end
 TURNS = np.exp(1j * np.radians(np.arange(0, 360, 4))).astype(np.complex64)
 CUT_TURNS = TURNS[[-1, 0, 1]]
+TURNED_PENALTY = 1.25  # beyond 45 degrees, or a scribble would often fit another best upside down
 MAP_SIDE, MAP_RADIUS = 192, 36  # pixels of the distance map, and of a signature's radius on it
 COARSE_POINTS, FITTED_POINTS, NEAR_POINTS = 40, 100, 700
 HOPELESS = (0.12, 0.08, 0.06, 0.05, 0.04, 0.035, 0.03, 0.03, 0.03, 0.03, 0.03, 0.03)  # gaps that end a fit, by round
@@ -90,7 +91,7 @@ def _pose(own: _Path, other: _Path) -> tuple[float, complex, complex]:
         [other.turned[-np.arange(len(TURNS))], _on_map((other.coarse - shifts[cut, None]) / factors[cut, None])]
     )
     gaps = other.distances.take(there).sum(axis=1) + own.distances.take(back).sum(axis=1)
-    best = gaps.argmin()
+    best = (gaps * np.where(factors.real > np.abs(factors.imag), 1, TURNED_PENALTY)).argmin()
     return float(gaps[best]), factors[best], shifts[best]
 
 

@@ -125,6 +125,8 @@ def _cornered(writing: Writing) -> Image.Image:
 
 def _on_page(measurement: Measurement) -> Exhibit:
     page = preview_image(measurement, LONGEST)
-    zoom, dpi = page.image.width / page.size[0], float(measurement.features["dpi"])
-    draw_box(page.image, (measurement.features["region"] * zoom).tolist())
-    return Exhibit("On the page", page.image, "The region that was measured.", 25.4 / dpi / zoom if dpi else None)
+    zoom = np.divide(page.image.size, page.size)
+    draw_box(page.image, (measurement.features["region"] * np.tile(zoom, 2)).tolist())
+    return Exhibit(
+        "On the page", page.image, "The region that was measured.", page.mm_per_px and page.mm_per_px / zoom[0]
+    )

@@ -26,7 +26,7 @@ from exemplar.readers.images import Box
 
 PAGE_SIDE = 1600  # pixels at which a page is searched: about 140 dpi for A4
 SMALLEST_TYPE = 6  # pixels; a row of anything smaller is a dotted line
-PAGE_MARKS = 100  # letters and other marks; with fewer, it is a slip
+PAGE_MARKS, PAGE_LETTERS = 100, 60  # a page has more marks than this, or is longer than so many letters are high
 SLIP_MARGIN, PAGE_MARGIN = 0.04, 0.02  # of a box's longer side
 # Chances that a box holds one whole signature, set by `benchmarks/signature_letters.py` on the letters that trained it.
 UNSIGNED, RIVAL, SURE = 0.1, 0.4, 0.8
@@ -48,7 +48,8 @@ class Layout:
         self.zoom, self._size = min(1.0, PAGE_SIDE / max(levels.shape)), levels.shape[::-1]
         self._ink = without_rules(find_ink(darkness_of(resized(levels, self.zoom))), share=0.1)
         self._typeless, self._letter = without_type(self._ink)
-        self.is_page = (marks_of(self._ink)[1][:, cv2.CC_STAT_HEIGHT] > SMALLEST_TYPE).sum() > PAGE_MARKS
+        self._full = (marks_of(self._ink)[1][:, cv2.CC_STAT_HEIGHT] > SMALLEST_TYPE).sum() > PAGE_MARKS
+        self.is_page = self._full or SMALLEST_TYPE < self._letter < max(self._ink.shape) / PAGE_LETTERS
 
     @cached_property
     def _type(self) -> Mask:
@@ -58,7 +59,9 @@ class Layout:
         return Marks(self._ink, self._typeless, self._letter)
 
     def suggestion(self) -> Suggestion | None:
-        found = _on_page(self.marks()) if self.is_page else _on_slip(self._typeless, self._letter)
+        found = _on_page(self.marks()) if self.is_page else None
+        if found is None and not self._full:
+            found = _on_slip(self._typeless, self._letter, doubtful=self.is_page)
         if found is None:
             return None
         box, chosen, doubtful, chance = found
@@ -103,8 +106,8 @@ def _on_page(marks: Marks) -> tuple[Table, bool, bool, float] | None:
     return boxes[best], True, bool(doubtful), float(chances[best])
 
 
-def _on_slip(ink: Mask, letter: float) -> tuple[Table, bool, bool, float] | None:
-    """The largest piece of handwriting. It is doubtful if there is another."""
+def _on_slip(ink: Mask, letter: float, *, doubtful: bool) -> tuple[Table, bool, bool, float] | None:
+    """The largest piece of handwriting. It is doubtful too if there is another."""
     stats = marks_of(ink)[1][1:].astype(float)
     corners, sizes, area = np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]]), stats[:, 2:4], stats[:, 4]
     # Handwriting is taller than type, and more open than a logo, a blot or what is left of a line.
@@ -123,5 +126,5 @@ def _on_slip(ink: Mask, letter: float) -> tuple[Table, bool, bool, float] | None
         box = np.concatenate([corners[inside, :2].min(axis=0), corners[inside, 2:].max(axis=0)])
         if not grown:
             break
-    others = bool((written & large & ~inside).any())
-    return box, others or letter > SMALLEST_TYPE, others, RIVAL if others else SURE
+    others = doubtful or bool((written & large & ~inside).any())
+    return box, others or letter > SMALLEST_TYPE, others, UNSIGNED if others else SURE

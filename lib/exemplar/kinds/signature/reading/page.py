@@ -24,7 +24,7 @@ from exemplar.kinds.signature.reading.locating import Layout, Suggestion
 from exemplar.kinds.signature.reading.path import centre_lines, pressure_along
 from exemplar.kinds.signature.reading.printed import without_rules, without_type
 from exemplar.kinds.tasks.reading import EmptyPartError
-from exemplar.readers.images import load_levels
+from exemplar.readers.images import Box, Picture, load_levels
 from exemplar.records import Features, Measurement
 
 LEAST_SIDE, MOST_SIDE = 600, 1600  # pixels between which a signature is measured
@@ -77,7 +77,7 @@ def describe(measurement: Measurement) -> Features:
         "pressure": pressure_along(strokes, tones, hidden),
         "ink": np.packbits(stored),
         "shape": np.array(stored.shape),
-        "region": np.array(box),
+        "region": np.array(own_box(page, box)),
         "chosen": np.array(found.chosen),
         "doubtful": np.array(found.doubtful),
         "crowded": np.array(found.crowded),
@@ -86,6 +86,12 @@ def describe(measurement: Measurement) -> Features:
         "dpi": np.array(page.dpi[0] if page.dpi else 0),  # for statements of size; never for a score
         "stroke_px": np.array(pen / zoom),
     }
+
+
+def own_box(page: Picture, box: Box) -> Box:
+    """In the file's own pixels, which the `region` column counts."""
+    left, top, right, bottom = (round(edge / stretch) for edge, stretch in zip(box, page.stretch * 2, strict=True))
+    return left, top, right, bottom
 
 
 def signed_part(parts: Sequence[Measurement]) -> int | None:
