@@ -93,10 +93,10 @@ def test_a_lab_shares_a_case(url, new_page, upload, tmp_path):
     sign_in(erin, "erin")
     open_page(erin, "Compare")
     upload(erin.locator("input[type=file]"), contract)
-    expect(erin.get_by_role("status").filter(has_text="no match")).to_contain_text("page 3", ignore_case=True)
+    expect(erin.get_by_role("status").filter(has_text="verdict")).to_contain_text("page 3", ignore_case=True)
     # Pictures travel inside the page, so they have no address that could be passed on.
     erin.get_by_role("tab", name="The item").click()
-    expect(erin.locator("svg image").first).to_have_attribute("xlink:href", re.compile("^data:image/"))
+    expect(erin.locator("svg image").first).to_have_attribute("href", re.compile("^data:image/"))
     button(erin, "Save to a case").click()
     erin.get_by_role("textbox", name="Case number").fill(CASE)
     erin.get_by_role("button", name="Save", exact=True).click()

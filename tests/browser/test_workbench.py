@@ -83,5 +83,5 @@ def test_the_workbench(page, serve, upload, lots, sheet, tmp_path):
     drag(page, at(0.1, 0.2), at(0.9, 0.7))
     settle(page)
     page.get_by_role("button", name="Measure this box").click()
-    edges = re.findall(r"\d+", page.get_by_text("You stated: region").inner_text())
+    edges = re.findall(r"\d+", page.get_by_text("Applied: region").inner_text())
     assert np.allclose([int(each) for each in edges], [60, 120, 540, 420], atol=6)

@@ -138,6 +138,7 @@ def test_a_signature_opens_at_its_page_and_a_named_writer_is_not_overridden(app,
     page = app("examine", collection="writers").upload(tmp_path / "lease.pdf")
     assert "Choose the claimed writer" in page.text
     assert "--label" not in page.text
+    assert page.widget("selectbox", "Picture").value == "lease.pdf, page 3"
     assert [each.item for each in result_of(page.set("selectbox", "Claimed writer", "A"))] == ["lease.pdf, page 3"]
     page.upload(write("list.csv", "file,label,page\nlease.pdf,B,3\n"))
     assert [each.label for each in result_of(page).questioned] == ["B"]

@@ -1,7 +1,6 @@
 """The Examine screen: questioned items against a collection."""
 
-from collections.abc import Callable
-from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -15,13 +14,13 @@ from exemplar.lab.home import Lab
 from exemplar.lab.jobs import jobs
 from exemplar.lab.library import browsing
 from exemplar.lab.library.examples import example_files, example_name
-from exemplar.options import Option
+from exemplar.options import Option, Settings
+from exemplar.readers.names import tidy
 from exemplar.records import Measurement, Task
 from exemplar.store.collections import Collection
 from exemplar.ui import text
 from exemplar.ui.examine.bench import Bench, Items
 from exemplar.ui.examine.inputs import OBJECT, choose_items, reading_columns, reading_options, sides
-from exemplar.ui.examine.pictures import open_at_likeliest_page
 from exemplar.ui.examine.results import Shown, show_failure, show_result
 from exemplar.ui.kinds import working_kinds
 from exemplar.ui.library.importing import require_references
@@ -59,20 +58,11 @@ def show(lab: Lab) -> None:
         if not items.tray.files or method is None:
             text.blank(kind.prompts.get(task, kind.summary), f"{kind.accepts} Nothing is kept unless you save it.")
             return
-        open_at_likeliest_page(lab, kind, items.tray)
-        trained = bench.by_method[method].values(fitted)
-        settings = items.dates.values(dates) | bench.settings.values(own) | trained
-        columns = reading_columns(kind, items) | {"label": claim}
-        attached = items.reading.version, bench.settings.version
+        settings = items.dates.values(dates) | bench.settings.values(own) | bench.by_method[method].values(fitted)
         try:
             setup = Setup(lab, collection, method, settings, download=False)
             wait_for_model(lab, setup)
-            key = fingerprint(
-                items.tray.version, collection.stamp, task, claim, method, setup.settings, columns, attached
-            )
-            run = verify if task == "verify" else identify
-            examine = partial(run, lab, collection.name, items.tray.paths, method=method, download=False)
-            result = bench.result.get(key, lambda: _with_progress(partial(examine, settings=settings, columns=columns)))
+            key, result = _examined(setup, task, claim, settings, items, bench)
         except DownloadNeededError as need:
             offer_download(lab, need)
         except InputError as error:
@@ -82,15 +72,31 @@ def show(lab: Lab) -> None:
                 text.notice(f"Choose the claimed {kind.source_word}.", "doubt", "One thing is needed")
                 show_failure(lab, kind, bench, items.tray, [])
             else:
-                if others := sorted({each.label for each in result.questioned} - {claim}) if claim else []:
-                    named = ", ".join(others[:NAMES_SHOWN]) + (" and others" if len(others) > NAMES_SHOWN else "")
-                    text.notice(f"Items that name their own {kind.source_word} are held against it: {named}.")
+                _mention_other_claims(result, claim)
                 show_result(Shown(lab, bench, items.tray, address, result, key))
 
 
-def _with_progress(work: Callable[..., Result]) -> Result:
-    with progress_bar() as progress:
-        return work(progress=progress)
+def _examined(
+    setup: Setup, task: Task, claim: str | None, settings: Settings, items: Items, bench: Bench
+) -> tuple[str, Result]:
+    """The result, and a key made from all that it depends on. It is made again only when that changes."""
+    columns = reading_columns(setup.kind, items) | {"label": claim}
+    files = items.tray.version, items.reading.version, bench.settings.version
+    key = fingerprint(files, setup.collection.stamp, task, setup.name, setup.settings, columns)
+
+    def run() -> Result:
+        order: dict[str, Any] = {"method": setup.name, "settings": settings, "columns": columns, "download": False}
+        with progress_bar() as progress:
+            examine = verify if task == "verify" else identify
+            return examine(setup.lab, setup.collection.name, items.tray.paths, **order, progress=progress)
+
+    return key, bench.result.get(key, run)
+
+
+def _mention_other_claims(result: Result, claim: str | None) -> None:
+    if claim and (others := sorted({each.label for each in result.questioned} - {tidy(claim)})):
+        named = ", ".join(others[:NAMES_SHOWN]) + (" and others" if len(others) > NAMES_SHOWN else "")
+        text.notice(f"Items that name their own {result.kind.source_word} are held against it: {named}.")
 
 
 def _add_example(lab: Lab) -> None:

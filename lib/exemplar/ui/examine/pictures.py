@@ -1,6 +1,7 @@
 """A questioned picture in the viewer, and the page and region of it that are measured."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import streamlit as st
 
@@ -9,6 +10,7 @@ from exemplar.kinds.base import Kind
 from exemplar.kinds.columns import REGION
 from exemplar.lab.home import Lab
 from exemplar.lab.intake import Arranged, Intake
+from exemplar.lab.stated import DPI
 from exemplar.readers.formats import TABLE_ENDINGS
 from exemplar.readers.names import shown_name
 from exemplar.records import Measurement, Preview
@@ -17,7 +19,7 @@ from exemplar.ui.state.forms import Form
 from exemplar.ui.state.session import held, remembered
 from exemplar.ui.state.trays import Tray
 from exemplar.ui.widgets.findings import EVIDENCE_AND_SIDE
-from exemplar.ui.widgets.viewer import Box, Picture, data_url, drag_box, show_picture
+from exemplar.ui.widgets.viewer import Box, Picture, drag_box, show_picture
 
 PREVIEW_PIXELS = 2000
 HEIGHT = 400
@@ -32,12 +34,13 @@ def pictures_in(lab: Lab, kind: Kind, tray: Tray) -> list[Measurement]:
     return [each for each in intake.items if isinstance(each, Measurement) and not each.features]
 
 
-def open_at_likeliest_page(lab: Lab, kind: Kind, tray: Tray) -> None:
-    """Once for each file, so that the user's own choice stands."""
-    for name, form in tray.files.items():
-        if "page" not in form.typed:
-            pages = [each for each in pictures_in(lab, kind, tray) if each.file.name == shown_name(name)]
-            form.typed["page"] = str(kind.opening_part(pages) or "") if len(pages) > 1 else ""
+def likeliest_page(kind: Kind, tray: Tray, pictures: list[Measurement]) -> str:
+    """The name of the first file's page to begin with, where no finding names one."""
+    pages = [each for each in pictures if each.file == pictures[0].file]
+    part = (
+        remembered("opening", (tray.root, tray.changes), lambda: kind.opening_part(pages)) if len(pages) > 1 else None
+    )
+    return next((each for each in pages if each.part == part), pages[0]).item
 
 
 def preview_of(kind: Kind, measurement: Measurement, longest: int) -> Preview | None:
@@ -55,14 +58,14 @@ def show_item(kind: Kind, tray: Tray, pictures: list[Measurement], opened: str) 
         with side:
             name = held(Form, form.key, name).choice("picture", "Picture", list(by_name), name) or name
     chosen = by_name[name]
-    preview = remembered("preview", (tray.root, tray.changes, name), lambda: _encoded(kind, chosen))
+    preview = remembered("preview", (tray.root, tray.changes, name), lambda: picture_of(kind, chosen))
     if preview is None:
         with shown:
             text.blank("There is no picture of this item")
         return
     own = next((form for name, form in tray.files.items() if shown_name(name) == chosen.file.name), None)
     paged = sum(each.file == chosen.file for each in pictures) > 1
-    picture = _with_region(*preview, own, chosen)
+    picture = _as_stated(preview, own, chosen)
     with side:
         marking = own is not None and form.switch("tool", "Tool", ["Look", "Mark a region"]) != "Look"
     with shown:
@@ -75,21 +78,22 @@ def show_item(kind: Kind, tray: Tray, pictures: list[Measurement], opened: str) 
         text.small("A double click shows the whole picture again.")
 
 
-def _encoded(kind: Kind, measurement: Measurement) -> tuple[str, Preview] | None:
+def picture_of(kind: Kind, measurement: Measurement) -> Picture | None:
     preview = preview_of(kind, measurement, PREVIEW_PIXELS)
-    return (data_url(preview.image), preview) if preview else None
+    return Picture.of(preview) if preview else None
 
 
-def _with_region(url: str, preview: Preview, own: Form | None, chosen: Measurement) -> Picture:
-    stated = own.typed if own and own.typed.get("page") in (None, "", str(chosen.part)) else {}
-    region = preview.region
+def _as_stated(picture: Picture, own: Form | None, chosen: Measurement) -> Picture:
+    """With the region and resolution that were given for its file. The examination reports a slip in either."""
+    stated = own.typed if own else {}
     with suppress(ValueError):
         left, top, right, bottom = map(int, stated.get(REGION.name, "").split(","))
-        region = left, top, right, bottom
-    dpi = None
-    with suppress(ValueError):
-        dpi = float(own.typed.get("dpi", "").replace(",", ".")) if own else None
-    return Picture({"": url}, preview.size, 25.4 / dpi if dpi else preview.mm_per_px, region=region)
+        if stated.get("page") in (None, "", str(chosen.part)):
+            picture = replace(picture, region=(left, top, right, bottom))
+    with suppress(InputError):
+        if dpi := DPI.convert(stated.get(DPI.name)):
+            picture = replace(picture, mm_per_px=25.4 / dpi)
+    return picture
 
 
 def _choose(own: Form, box: Box | None, marking: bool, page: str) -> None:

@@ -16,7 +16,7 @@ from exemplar.options import Option, Settings
 from exemplar.ui import text
 from exemplar.ui.examine.bench import Bench
 from exemplar.ui.examine.inputs import reading_options
-from exemplar.ui.examine.pictures import pictures_in, show_item
+from exemplar.ui.examine.pictures import likeliest_page, pictures_in, show_item
 from exemplar.ui.examine.saving import offer_saving
 from exemplar.ui.navigation import choose_tab, text_link
 from exemplar.ui.state.address import Address
@@ -50,7 +50,7 @@ def show_failure(lab: Lab, kind: Kind, bench: Bench, tray: Tray, errors: Sequenc
     """Nothing was examined. A picture is still shown, since another page or region may mend that."""
     _show_errors(kind, bench, tray, errors)
     if pictures := pictures_in(lab, kind, tray):
-        show_item(kind, tray, pictures, "")
+        show_item(kind, tray, pictures, likeliest_page(kind, tray, pictures))
 
 
 def show_result(shown: Shown) -> None:
@@ -63,7 +63,6 @@ def show_result(shown: Shown) -> None:
         opened = _choose_object(shown)
     readings = text.counted(len(opened.readings), "reading")
     findings.show_answer(opened.finding, f"{opened.finding.item}, {readings}" if len(opened.readings) > 1 else "")
-    pictures = pictures_in(shown.lab, result.kind, shown.tray)
     titles = {"evidence": "Evidence", "item": "The item", "reasoning": "Reasoning", "method": "Method and record"}
     tabs, actions = st.columns([1.15, 1], vertical_alignment="top", gap=None)
     with tabs:
@@ -74,7 +73,7 @@ def show_result(shown: Shown) -> None:
     with st.container(key=f"tab-{tab}"):
         if tab == "evidence":
             _evidence(shown, opened)
-        elif tab == "item" and pictures:
+        elif tab == "item" and (pictures := pictures_in(shown.lab, result.kind, shown.tray)):
             show_item(result.kind, shown.tray, pictures, result.questioned[opened.readings[0]].item)
         elif tab == "item":
             _values(result, opened)

@@ -17,16 +17,16 @@ from exemplar.options import Option
 from exemplar.records import File, Measurement
 from exemplar.store.collections import Collection
 from exemplar.ui import text
-from exemplar.ui.examine.pictures import preview_of
+from exemplar.ui.examine.pictures import picture_of, preview_of
 from exemplar.ui.library.picking import EMPTY, LIST_AND_PANEL, Picking
 from exemplar.ui.state.forms import Edit
 from exemplar.ui.state.session import held, remembered
 from exemplar.ui.widgets.measured import measured_cell, picture_cell, show_measured
 from exemplar.ui.widgets.tables import Rows, paged
-from exemplar.ui.widgets.viewer import Picture, data_url, show_picture
+from exemplar.ui.widgets.viewer import data_url, show_picture
 
 ROWS_A_PAGE, PICTURES_A_PAGE = 13, 18
-THUMBNAIL_PIXELS, VIEW_PIXELS = 240, 1400
+THUMBNAIL_PIXELS = 240
 
 
 def show(lab: Lab, collection: Collection) -> None:
@@ -118,8 +118,8 @@ def _panel(lab: Lab, collection: Collection, chosen: Sequence[Measurement], pick
         )
     if only is None:
         return
-    if preview := remembered("reference", (collection.id, only.id), lambda: preview_of(kind, only, VIEW_PIXELS)):
-        show_picture(Picture({"": data_url(preview.image)}, preview.size, preview.mm_per_px), only.item, 240)
+    if picture := remembered("reference", (collection.id, only.id), lambda: picture_of(kind, only)):
+        show_picture(picture, only.item, 240)
     with suppress(InputError):
         show_measured(browsing.measured(lab, collection.name, only))
     with st.expander("Its files and history"):

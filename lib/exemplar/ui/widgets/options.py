@@ -110,7 +110,7 @@ def show_stated(tray: Tray, key: str) -> None:
     if stated:
         said = "; ".join(f"{name.replace('_', ' ')} {value}" for name, value in stated[:6])
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            text.small(f"You stated: {said}.")
+            text.small(f"Applied: {said}.")
             if st.button("Undo", key=f"{key} unstate", type="tertiary", size="small"):
                 tray.state(tray.files, {name: "" for name, _ in stated})
                 st.rerun()

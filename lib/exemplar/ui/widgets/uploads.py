@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from exemplar.kinds.base import Kind
 from exemplar.lab.home import Lab
@@ -70,10 +71,15 @@ def uploader(
     """Hands over what arrives and keeps nothing, so the key must change with each upload."""
 
     def arrived() -> None:
-        files, context = st.session_state[key], get_script_run_ctx()
+        # The browser names files again until this uploader is gone from its page, though they have been taken.
+        files, context = (
+            [each for each in st.session_state[key] if isinstance(each, UploadedFile)],
+            get_script_run_ctx(),
+        )
         names = [file.name.split("/", 1)[-1] if folder else file.name for file in files]  # without the folder itself
         wanted = [(name, file) for name, file in zip(names, files, strict=True) if not _litter(name)]
-        take((name, file.getvalue()) for name, file in wanted)
+        if wanted:
+            take((name, file.getvalue()) for name, file in wanted)
         for file in files if context else ():  # or each upload would stay in memory until the session ends
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
 

@@ -6,6 +6,7 @@ Vega-Lite hands a parameter's `on` to Vega, whose event streams drive the view w
 
 import base64
 import io
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,7 @@ import streamlit as st
 from PIL.Image import Image
 
 from exemplar.kinds.charts import NEUTRAL, QUESTIONED
+from exemplar.records import Preview
 
 Spec = dict[str, Any]
 Box = tuple[int, int, int, int]  # left, top, right, bottom
@@ -32,6 +34,14 @@ class Picture:
     mm_per_px: float | None = None
     panels: Sequence[tuple[int, str]] = ()  # the width and caption of each picture in a row
     region: Box | None = None
+    stretch: float = 1  # of the file's rows, where its pixels are not square, as a fax's. Boxes count the file's own.
+
+    @classmethod
+    def of(cls, preview: Preview) -> "Picture":
+        width, rows = preview.size
+        height = round(width * preview.image.height / preview.image.width)
+        height = rows if math.isclose(height, rows, rel_tol=0.02) else height
+        return cls({"": data_url(preview.image)}, (width, height), preview.mm_per_px, (), preview.region, height / rows)
 
 
 def data_url(image: Image) -> str:
@@ -55,10 +65,11 @@ def drag_box(picture: Picture, description: str, height: int, key: str) -> Box |
     if not {"x", "y"} <= dragged.keys():
         return None
     (left, right), (top, bottom) = (
-        sorted(min(max(round(edge), 0), limit) for edge in dragged[axis])
-        for axis, limit in zip("xy", picture.size, strict=True)
+        sorted(min(max(edge, 0), limit) / stretch for edge in dragged[axis])
+        for axis, limit, stretch in zip("xy", picture.size, (1, picture.stretch), strict=True)
     )
-    return (left, top, right, bottom) if left < right and top < bottom else None
+    box = round(left), round(top), round(right), round(bottom)
+    return box if box[0] < box[2] and box[1] < box[3] else None
 
 
 def _chart(picture: Picture, height: int, tools: Sequence[str]) -> Spec:
@@ -74,7 +85,8 @@ def _chart(picture: Picture, height: int, tools: Sequence[str]) -> Spec:
         image["encoding"]["url"] = {"field": "url"}
         layers.append(image)
     if picture.region:
-        edges = [dict(zip(("x", "y", "x2", "y2"), picture.region, strict=True))]
+        left, top, right, bottom = picture.region
+        edges = [{"x": left, "y": top * picture.stretch, "x2": right, "y2": bottom * picture.stretch}]
         layers += [_layer({"type": "rect", "filled": False, **line}, edges) for line in _haloed()]
     layers += [*_captions(picture), *_measures(picture.mm_per_px)]
     return {
