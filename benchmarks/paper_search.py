@@ -11,9 +11,9 @@ import numpy as np
 
 from exemplar.evidence.training import Training
 from exemplar.kinds.paper.example.simulate import simulate_fabric, simulate_scanned, simulate_sensed
-from exemplar.kinds.paper.marks.catalogue import Catalogue, learn_catalogue
+from exemplar.kinds.paper.fabrics.catalogue import Catalogue, learn_catalogue
+from exemplar.kinds.paper.fabrics.weighing import Weighed, weigh, weigh_among
 from exemplar.kinds.paper.marks.sheets import to_sheets
-from exemplar.kinds.paper.marks.weighing import Weighed, weigh, weigh_among
 from exemplar.records import Measurement
 
 

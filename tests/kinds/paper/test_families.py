@@ -2,7 +2,7 @@ import numpy as np
 
 from exemplar.evidence.training import Training
 from exemplar.kinds.paper.example.simulate import simulate_fabric, simulate_scanned, simulate_sensed
-from exemplar.kinds.paper.marks.catalogue import learn_catalogue
+from exemplar.kinds.paper.fabrics.catalogue import learn_catalogue
 from exemplar.records import Measurement
 
 

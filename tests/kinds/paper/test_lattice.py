@@ -5,10 +5,10 @@ import pytest
 
 from exemplar.evidence.training import Training
 from exemplar.kinds.paper.example.simulate import scan_features, simulate_fabric, simulate_scanned, simulate_sensed
+from exemplar.kinds.paper.fabrics.catalogue import learn_catalogue
+from exemplar.kinds.paper.fabrics.weighing import weigh, weigh_among
 from exemplar.kinds.paper.marks import to_points, to_steps
-from exemplar.kinds.paper.marks.catalogue import learn_catalogue
 from exemplar.kinds.paper.marks.sheets import to_sheets
-from exemplar.kinds.paper.marks.weighing import weigh, weigh_among
 from exemplar.learning.storage import load_model, save_model
 from exemplar.records import Measurement
 
@@ -132,7 +132,7 @@ def test_an_earlier_catalogue_and_further_processes_change_nothing(monkeypatch):
     updated = learn_catalogue(Training.of(references), earlier=earlier)
     assert updated.background is earlier.background
     for name in ("SHARE", "FEWEST_SHARES"):
-        monkeypatch.setattr(f"exemplar.kinds.paper.marks.learning.{name}", {"SHARE": 200}.get(name, 1))
+        monkeypatch.setattr(f"exemplar.kinds.paper.fabrics.learning.{name}", {"SHARE": 200}.get(name, 1))
     for other in (updated, learn_catalogue(Training.of(references))):
         np.testing.assert_allclose(other.patterns.marks, whole.patterns.marks)
         np.testing.assert_allclose(other.patterns.chance, whole.patterns.chance)

@@ -15,8 +15,9 @@ from exemplar.kinds.paper.methods.scoring import FITS, MarkScores
 from exemplar.options import Settings
 from exemplar.records import Finding, Measurement, Source
 
-# The least odds of a sampled fabric for `predates`; benchmarks/paper_dating.py shows how often it is then false.
-ACCUSING_ODDS = 15.0
+# The least odds of a sampled fabric for `predates`. The more lots a mill has, the likelier an unsampled fabric is to
+# pass for one of them. benchmarks/paper_dating.py and paper_robustness.py show how often it is then false.
+ODDS_A_LOT, LEAST_ODDS, MOST_ODDS = 1.7, 15.0, 25.0
 PLAUSIBLE_ODDS = 100.0  # by which its marks must favour another lot for a lot to drop out of the window
 
 
@@ -47,7 +48,10 @@ class Chronicle:
         for key in dict.fromkeys(self.keys[label] for label in fitting):
             fits = frozenset(label for label in fitting if self.keys[label] == key)
             histories.append(History(self.mills[key], fits, frozenset(spared & self.mills[key].dates.keys()) - fits))
-        return Chronology(histories, bool(histories) and _is_sampled(weighings))
+        lots = max((len(each.mill.dates) for each in histories), default=0)
+        return Chronology(
+            histories, lots > 0 and _is_sampled(weighings, np.clip(ODDS_A_LOT * lots, LEAST_ODDS, MOST_ODDS))
+        )
 
     def chronologies(
         self, answers: Sequence[Answer], *, only: int | None = None
@@ -95,7 +99,7 @@ def _fitting(weighing: Weighing) -> list[str]:
     return [sources.labels[lot] for lot in lots[np.argsort(-scores.fits[lots], kind="stable")]]
 
 
-def _is_sampled(weighings: Sequence[Weighing]) -> bool:
+def _is_sampled(weighings: Sequence[Weighing], odds: float) -> bool:
     """Sheets of one paper share their errors, so their mean must pass the limit for one."""
     sound = [
         each
@@ -104,7 +108,7 @@ def _is_sampled(weighings: Sequence[Weighing]) -> bool:
         and not each.scores.unexplained
         and not any(check.bars_match for check in each.scores.checks)
     ]
-    needed = max(np.log(ACCUSING_ODDS), *(each.limits.near for each in weighings))
+    needed = max(np.log(odds), *(each.limits.near for each in weighings))
     return 2 * len(sound) > len(weighings) and bool(np.mean([each.scores.fits.max() for each in sound]) > needed)
 
 

@@ -7,9 +7,9 @@ import altair as alt
 import numpy as np
 
 from exemplar.kinds.charts import SERIES
+from exemplar.kinds.paper.fabrics.catalogue import Catalogue
 from exemplar.kinds.paper.marks import BIN, Floats, to_steps
 from exemplar.kinds.paper.marks.align import from_waves
-from exemplar.kinds.paper.marks.catalogue import Catalogue
 from exemplar.records import SEED, Exhibit, Measurement
 
 MOST_POINTS = 2000

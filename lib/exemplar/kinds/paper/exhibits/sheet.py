@@ -8,9 +8,9 @@ from exemplar.kinds.charts import AGREE, NEUTRAL, QUESTIONED, REFERENCE, SERIES
 from exemplar.kinds.paper.dating.chronicle import Chronicle
 from exemplar.kinds.paper.exhibits.maps import ANGLE, STEP, mark_rows, points_by_role
 from exemplar.kinds.paper.exhibits.timeline import timeline
+from exemplar.kinds.paper.fabrics.catalogue import Catalogue
 from exemplar.kinds.paper.marks import BIN, Floats, name_mark, to_steps
 from exemplar.kinds.paper.marks.align import FAR, Waves, from_waves
-from exemplar.kinds.paper.marks.catalogue import Catalogue
 from exemplar.kinds.paper.marks.differences import MOVED_BINS
 from exemplar.kinds.paper.marks.overlay import near_miss, overlay
 from exemplar.kinds.paper.marks.sheets import light_of, to_sheets

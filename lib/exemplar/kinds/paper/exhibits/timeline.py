@@ -8,7 +8,7 @@ import altair as alt
 from exemplar.evidence.training import numbered
 from exemplar.kinds.charts import AGREE, NEUTRAL, QUESTIONED, REFERENCE
 from exemplar.kinds.paper.dating.windows import History
-from exemplar.kinds.paper.marks.catalogue import Catalogue
+from exemplar.kinds.paper.fabrics.catalogue import Catalogue
 from exemplar.records import Exhibit
 
 MOST_LOTS = 30

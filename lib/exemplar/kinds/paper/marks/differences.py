@@ -4,7 +4,8 @@ import numpy as np
 
 from exemplar.kinds.paper.marks import Floats
 from exemplar.kinds.paper.marks.align import Bools, Ints, squared_gaps
-from exemplar.kinds.paper.marks.overlay import INSTRUMENT_ERROR, Noise, Patterns, chances, other_surface, radii
+from exemplar.kinds.paper.marks.noise import INSTRUMENT_ERROR, Noise, radii
+from exemplar.kinds.paper.marks.overlay import Patterns, chances, other_surface
 from exemplar.kinds.paper.marks.pose import REACH, lay
 from exemplar.kinds.paper.marks.sheets import bias_variance
 

@@ -11,47 +11,15 @@ import numpy as np
 
 from exemplar.kinds.paper.marks import Floats
 from exemplar.kinds.paper.marks.align import Bools, Ints, Rows, Waves, gather, squared_gaps
+from exemplar.kinds.paper.marks.noise import INSTRUMENT_ERROR, Noise, fabric_density, radii
 from exemplar.kinds.paper.marks.pose import EDGE_COST, REACH, Pose, lay
 from exemplar.kinds.paper.marks.sheets import LEVELS, Light, Marks, Sheets, bias_variance
 
-RADII = np.geomspace(8, 1024, 64)  # bins
-# Floc peaks a square bin in one sensor reading. This law follows the twelve published readings.
-USUAL_FLOC = 2.5e-3 * np.minimum(1.2, (RADII / 42) ** -5.3)
-USUAL_SHRINKAGE = 0.003  # the standard deviation of a sheet's size along each direction
-INSTRUMENT_ERROR = 0.002  # between the scales of a scanner and any other instrument
-UNEVEN = 0.3  # the share of its shrinkage by which each mark of a sheet moves alone
 FABRIC_MARKS = 3.0  # that a sensor reading shows
-SPLIT, SPLIT_BINS = 0.03, 3.0  # the share of a scan's marks that are a side peak of the true one, and how far off
+SPLIT, SPLIT_BINS = 0.03, 3.0  # the share of a rich scan's marks that are a side peak of the true one; how far off
 RICH = 6  # marks
 USUAL = 0.7  # the chance of showing, from which a mark's absence is remarkable
 STRENGTH_SCATTER = 0.2  # the logistic scale of a mark's log strength from scan to scan
-
-
-@dataclass(frozen=True)
-class Noise:
-    """What varies between readings of one lot."""
-
-    floc: Floats  # peaks a square bin in a sensor reading, at RADII
-    shrinkage: float
-
-    def floc_at(self, radius: Floats, scanned: Bools | bool) -> Floats:
-        return np.where(scanned, 0.01 * fabric_density(radius), np.interp(radius, RADII, self.floc))
-
-    def variance(self, sheets: Sheets) -> Floats:
-        return sheets.variance + (UNEVEN * self.shrinkage * radii(sheets.marks)) ** 2
-
-
-USUAL_NOISE = Noise(USUAL_FLOC, USUAL_SHRINKAGE)
-
-
-def radii(marks: Waves) -> Floats:
-    """Frequencies, with a harmless one for padding."""
-    return np.fmax(np.abs(marks), 1)
-
-
-def fabric_density(radius: Floats) -> Floats:
-    """Marks a square bin in a reading of an arbitrary fabric."""
-    return 1.3e-4 / np.maximum(1, radius / 128) ** 2
 
 
 @dataclass(frozen=True)
@@ -171,8 +139,8 @@ def overlay(sheets: Sheets, patterns: Patterns, noise: Noise) -> Overlay:
     """Either may have a single row, which then meets every row of the other."""
     turning, own = sheets.scanned | patterns.scanned, noise.variance(sheets) + bias_variance(sheets, patterns)
     shrinkage = np.hypot(noise.shrinkage * np.sqrt(1 + 1 / patterns.specimens), INSTRUMENT_ERROR * turning)
-    edge = sheets.scanned & patterns.rich
-    pose = lay(sheets.marks, patterns.marks, own, patterns.variance, shrinkage=shrinkage, square=~turning, edge=edge)
+    rich = sheets.scanned & patterns.rich
+    pose = lay(sheets.marks, patterns.marks, own, patterns.variance, shrinkage=shrinkage, square=~turning, edge=rich)
     marks = pose.apply(sheets.marks)
     gaps, variance = squared_gaps(marks, patterns.marks), own[:, :, None] + patterns.variance[:, None, :]
 
@@ -183,8 +151,8 @@ def overlay(sheets: Sheets, patterns: Patterns, noise: Noise) -> Overlay:
     chance = np.broadcast_to(chances(patterns, sheets), (len(marks), patterns.marks.shape[1]))
     unseen = unseen_share(patterns, sheets.light)[:, None]
     density = kernel(gaps, variance)
-    if turning.any():
-        split = SPLIT * (sheets.scanned & patterns.scanned)[:, None, None]
+    if rich.any():
+        split = SPLIT * rich[:, None, None]
         density += split * (kernel(gaps, variance + SPLIT_BINS**2) - density)
     laid = Overlay(pose.cost, pose, marks, gaps, variance, density, chance, floc, fabric, visible, unseen)
     return replace(laid, score=_log_ratio(density, chance, unseen, laid) - pose.cost)

@@ -8,7 +8,7 @@ from exemplar.evidence.rates import Rates
 from exemplar.evidence.shortlists.limits import Limits
 from exemplar.evidence.shortlists.method import Identifier, Scores
 from exemplar.evidence.training import Indices, Training, in_content_order
-from exemplar.kinds.paper.marks.catalogue import Catalogue, learn_catalogue, relearn
+from exemplar.kinds.paper.fabrics.catalogue import Catalogue, learn_catalogue, relearn
 from exemplar.kinds.paper.methods.scoring import pool_sheets, score_sheets
 from exemplar.options import Settings
 from exemplar.records import Exhibit, Measurement, Progress, References

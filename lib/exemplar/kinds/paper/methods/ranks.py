@@ -11,9 +11,9 @@ from exemplar.errors import InputError
 from exemplar.evidence.checks import Check
 from exemplar.evidence.shortlists.method import Identifier, Scores
 from exemplar.evidence.training import Indices, Training, in_content_order
+from exemplar.kinds.paper.fabrics.catalogue import Catalogue, learn_catalogue, relearn
 from exemplar.kinds.paper.marks import Floats, is_scan
 from exemplar.kinds.paper.marks.align import pad
-from exemplar.kinds.paper.marks.catalogue import Catalogue, learn_catalogue, relearn
 from exemplar.kinds.paper.methods.scoring import MERELY_POOR, MarkScores, pool_sheets, score_sheets
 from exemplar.options import Settings
 from exemplar.records import Measurement, Progress, References, quiet

@@ -2,30 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from exemplar.evidence.checks import Check
 from exemplar.evidence.shortlists.method import Scores
-from exemplar.evidence.wording import counted
-from exemplar.kinds.paper.marks.catalogue import Catalogue
-from exemplar.kinds.paper.marks.sheets import Light, Sheets, to_sheets
-from exemplar.kinds.paper.marks.weighing import Weighed, weigh
-from exemplar.kinds.paper.methods.sparing import ONE_FACE, SLIGHT, sparing_checks
+from exemplar.kinds.paper.fabrics.catalogue import Catalogue
+from exemplar.kinds.paper.fabrics.weighing import Weighed, weigh
+from exemplar.kinds.paper.marks.sheets import Sheets, to_sheets
+from exemplar.kinds.paper.methods.checks import NO_MARKS, ONE_FACE, SLIGHT, sheet_checks
 from exemplar.records import Measurement
 
-FEWEST_MARKS = 3  # of a match, the weave mark included; any two fix a turn and a face
 FITS = np.log(3)  # the log odds from which a sheet is taken to fit a lot, if not yet to match it
 MERELY_POOR = -2.0  # the least log odds of a sheet that lacks a lot's marks but shows few others
 UNSCORED = 50.0  # by which a lot that the index passed over trails the rest
-# Agreeing marks for each that the lot lacks. A rich scan has a few, of the felt or the other fabric, that come and go.
-MARKS_A_STRAY_IN_A_MATCH, MARKS_A_STRAY_IN_A_DATING = 3, 6
-ASKEW = np.radians(1.5)
+MARKS_A_STRAY = 6  # agreeing marks for each that the lot lacks, for a sheet to be accused
 SHEETS_AT_ONCE = 2000
-
-NO_MARKS = Check.declining(
-    "no marks", "The scan shows no wire marks. Scan a larger area of bare paper, at 600 dpi and without compression."
-)
 
 
 @dataclass(frozen=True)
@@ -45,9 +37,13 @@ def score_sheets(catalogue: Catalogue, questioned: Sequence[Measurement]) -> Ite
 
 def _scores(catalogue: Catalogue, sheet: Sheets, weighed: Weighed) -> MarkScores:
     count, agreeing = len(catalogue.labels), int(weighed.agreeing[0])
-    details = {"marks_agreeing": agreeing, "telling_marks": weighed.telling, "marks_unexplained": weighed.stray}
+    details: dict[str, Any] = {
+        "marks_agreeing": agreeing,
+        "telling_marks": weighed.telling,
+        "marks_unexplained": weighed.stray,
+    }
     if np.isnan(sheet.marks).all():
-        details |= {"indistinguishable": [], "unsampled_probability": None}  # type: ignore[dict-item]
+        details |= {"indistinguishable": [], "unsampled_probability": None}
         return MarkScores(np.full(count, -np.inf), np.full(count, MERELY_POOR), (NO_MARKS,), details)
     ranking = np.full(count, weighed.scores[-1] - UNSCORED)
     np.maximum.at(ranking, catalogue.patterns.lot[weighed.rows], weighed.scores)
@@ -55,22 +51,8 @@ def _scores(catalogue: Catalogue, sheet: Sheets, weighed: Weighed) -> MarkScores
     odds = ranking + round(weighed.odds - weighed.scores[0], 6)
     if weighed.stray <= sheet.scanned[0] or 2 * weighed.stray < agreeing:  # one mark of a scan may be the felt's
         odds += max(0, MERELY_POOR - odds.max())
-    fits = odds.max() > FITS
-    checks = list(sparing_checks(catalogue, sheet, weighed, fits=fits))
-    if fits and (agreeing < FEWEST_MARKS or not weighed.telling):
-        reason = "Too few of its marks agree to tell one fabric from another. Measure another part of the sheet."
-        checks.append(Check("few marks", reason, bars_match=True))
-    elif fits and weighed.stray * MARKS_A_STRAY_IN_A_MATCH > agreeing:
-        reason = "So many marks differ that it may be from a related fabric that nobody sampled."
-        checks.append(Check("marks differ", reason, bars_match=True))
-    if (
-        fits
-        and abs(weighed.turn) > ASKEW
-        and Light.SENSOR == sheet.light[0] == catalogue.patterns.light[weighed.rows[0]]
-    ):
-        turn = counted(round(abs(np.degrees(weighed.turn))), "degree")
-        checks.append(Check("askew", f"The sheet lay about {turn} askew of the references. This was allowed for."))
-    scores = MarkScores(ranking, odds, tuple(checks), details, weighed.stray * MARKS_A_STRAY_IN_A_DATING > agreeing)
+    checks = sheet_checks(catalogue, sheet, weighed, fits=odds.max() > FITS)
+    scores = MarkScores(ranking, odds, tuple(checks), details, weighed.stray * MARKS_A_STRAY > agreeing)
     return _with_details(catalogue, scores)
 
 

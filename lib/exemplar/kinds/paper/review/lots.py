@@ -10,12 +10,18 @@ import polars as pl
 from exemplar.evidence.rates import Rates
 from exemplar.evidence.training import Training
 from exemplar.evidence.wording import counted, listed
+from exemplar.kinds.paper.fabrics.catalogue import Catalogue
+from exemplar.kinds.paper.fabrics.learning import (
+    BACKGROUND_LOTS,
+    in_shares,
+    learn_share,
+    measure_background,
+    to_readings,
+)
+from exemplar.kinds.paper.fabrics.patterns import STRAY_SCORE, best_patterns
+from exemplar.kinds.paper.fabrics.recurring import Background, Readings
 from exemplar.kinds.paper.marks.align import Bools, Ints, runs
-from exemplar.kinds.paper.marks.catalogue import Catalogue
-from exemplar.kinds.paper.marks.learning import BACKGROUND_LOTS, in_shares, learn_share, measure_background, to_readings
 from exemplar.kinds.paper.marks.overlay import Patterns, relative_score, stack
-from exemplar.kinds.paper.marks.patterns import STRAY_SCORE, best_patterns
-from exemplar.kinds.paper.marks.recurring import Background, Readings
 from exemplar.kinds.paper.methods.lattice import Lattice
 from exemplar.kinds.paper.methods.scoring import score_sheets
 from exemplar.kinds.paper.review.outliers import screen

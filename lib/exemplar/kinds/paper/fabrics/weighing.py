@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from exemplar.kinds.paper.fabrics.catalogue import Catalogue
+from exemplar.kinds.paper.fabrics.lattice import on_lattice
 from exemplar.kinds.paper.marks import Floats
 from exemplar.kinds.paper.marks.align import Ints
-from exemplar.kinds.paper.marks.catalogue import Catalogue
-from exemplar.kinds.paper.marks.lattice import on_lattice
 from exemplar.kinds.paper.marks.overlay import other_surface, overlay, relative_score
 from exemplar.kinds.paper.marks.sheets import Sheets
 

@@ -1,23 +1,46 @@
-"""Lots that a poor fit cannot exclude, since their references could not have shown the sheet's marks."""
+"""What a sheet's scores cannot show: too few marks for a match, and lots that a poor fit cannot exclude."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from exemplar.evidence.checks import Check
-from exemplar.evidence.wording import listed
+from exemplar.evidence.wording import counted, listed
+from exemplar.kinds.paper.fabrics.catalogue import Catalogue
+from exemplar.kinds.paper.fabrics.lattice import FEW_SPECIMENS
+from exemplar.kinds.paper.fabrics.weighing import Weighed
 from exemplar.kinds.paper.marks.align import Bools
-from exemplar.kinds.paper.marks.catalogue import Catalogue
-from exemplar.kinds.paper.marks.lattice import FEW_SPECIMENS
 from exemplar.kinds.paper.marks.overlay import other_surface, within
 from exemplar.kinds.paper.marks.sheets import Light, Sheets
-from exemplar.kinds.paper.marks.weighing import Weighed
 
 ONE_FACE, SLIGHT = "one face", "slight references"
+FEWEST_MARKS = 3  # of a match, the weave mark included; any two fix a turn and a face
+MARKS_A_STRAY = 3  # agreeing marks for each that the lot lacks, in a match; a rich scan has a few that come and go
+ASKEW = np.radians(1.5)
+
+NO_MARKS = Check.declining(
+    "no marks", "The scan shows no wire marks. Scan a larger area of bare paper, at 600 dpi and without compression."
+)
 
 
-def sparing_checks(catalogue: Catalogue, sheet: Sheets, weighed: Weighed, *, fits: bool) -> Iterator[Check]:
-    """`fits` says that the sheet more likely than not has its best pattern, whose own fabric then needs no sparing."""
+def sheet_checks(catalogue: Catalogue, sheet: Sheets, weighed: Weighed, *, fits: bool) -> Iterator[Check]:
+    """`fits` says that the sheet probably has its best pattern."""
+    yield from _sparing(catalogue, sheet, weighed, fits=fits)
+    if not fits:
+        return
+    if weighed.agreeing[0] < FEWEST_MARKS or not weighed.telling:
+        reason = "Too few of its marks agree to tell one fabric from another. Measure another part of the sheet."
+        yield Check("few marks", reason, bars_match=True)
+    elif weighed.stray * MARKS_A_STRAY > weighed.agreeing[0]:
+        reason = "So many marks differ that it may be from a related fabric that nobody sampled."
+        yield Check("marks differ", reason, bars_match=True)
+    if abs(weighed.turn) > ASKEW and Light.SENSOR == sheet.light[0] == catalogue.patterns.light[weighed.rows[0]]:
+        turn = counted(round(abs(np.degrees(weighed.turn))), "degree")
+        yield Check("askew", f"The sheet lay about {turn} askew of the references. This was allowed for.")
+
+
+def _sparing(catalogue: Catalogue, sheet: Sheets, weighed: Weighed, *, fits: bool) -> Iterator[Check]:
+    """Lots whose references could not have shown the sheet's marks. The fabric that it fits needs no sparing."""
     patterns, light = catalogue.patterns, sheet.light[0]
     left = catalogue.families != catalogue.families[patterns.lot[weighed.rows[0]]] if fits else True
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from exemplar.kinds.paper.marks import Floats
 from exemplar.kinds.paper.marks.align import Ints
-from exemplar.kinds.paper.marks.overlay import INSTRUMENT_ERROR, Noise, Patterns, fabric_density, unseen_share
+from exemplar.kinds.paper.marks.noise import INSTRUMENT_ERROR, Noise, fabric_density
+from exemplar.kinds.paper.marks.overlay import Patterns, unseen_share
 from exemplar.kinds.paper.marks.pose import REACH
 from exemplar.kinds.paper.marks.sheets import Sheets
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from exemplar.kinds.paper.marks.align import Bools, Ints
 from exemplar.kinds.paper.marks.differences import differ
-from exemplar.kinds.paper.marks.overlay import Noise, Patterns, other_surface
+from exemplar.kinds.paper.marks.noise import Noise
+from exemplar.kinds.paper.marks.overlay import Patterns, other_surface
 
 FEWEST_SHARED = 3  # marks
 CELL = 0.006  # of a frequency; a mark is sought in its own cell and the two beside it

@@ -11,13 +11,14 @@ from functools import cached_property
 import numpy as np
 
 from exemplar.evidence.training import Training, components
+from exemplar.kinds.paper.fabrics.families import same_fabric
+from exemplar.kinds.paper.fabrics.learning import BACKGROUND_LOTS, learn, measure_background, side_numbers, to_readings
+from exemplar.kinds.paper.fabrics.recurring import Background
+from exemplar.kinds.paper.fabrics.search import MarkIndex
 from exemplar.kinds.paper.marks.align import Bools, Ints, runs
 from exemplar.kinds.paper.marks.differences import differ
-from exemplar.kinds.paper.marks.families import same_fabric
-from exemplar.kinds.paper.marks.learning import BACKGROUND_LOTS, learn, measure_background, side_numbers, to_readings
-from exemplar.kinds.paper.marks.overlay import Noise, Patterns, stack
-from exemplar.kinds.paper.marks.recurring import Background
-from exemplar.kinds.paper.marks.search import MarkIndex
+from exemplar.kinds.paper.marks.noise import Noise
+from exemplar.kinds.paper.marks.overlay import Patterns, stack
 from exemplar.kinds.paper.marks.sheets import Light
 from exemplar.records import Progress, quiet
 

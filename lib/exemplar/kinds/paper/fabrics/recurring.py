@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from exemplar.kinds.paper.fabrics.lattice import FEW_SPECIMENS, on_lattice
 from exemplar.kinds.paper.marks import Floats
 from exemplar.kinds.paper.marks.align import Bools, Ints, Waves, gather, runs
-from exemplar.kinds.paper.marks.lattice import FEW_SPECIMENS, on_lattice
-from exemplar.kinds.paper.marks.overlay import Noise, Patterns, clarity, fabric_density, radii
+from exemplar.kinds.paper.marks.noise import Noise, fabric_density, radii
+from exemplar.kinds.paper.marks.overlay import Patterns, clarity
 from exemplar.kinds.paper.marks.pose import REACH
 from exemplar.kinds.paper.marks.sheets import Sheets
 

@@ -8,11 +8,12 @@ from itertools import pairwise
 import numpy as np
 
 from exemplar.evidence.training import Training, numbered
+from exemplar.kinds.paper.fabrics.patterns import best_patterns, find_patterns
+from exemplar.kinds.paper.fabrics.recurring import Background, Readings
 from exemplar.kinds.paper.marks import Floats
 from exemplar.kinds.paper.marks.align import Ints, runs
-from exemplar.kinds.paper.marks.overlay import RADII, USUAL_FLOC, USUAL_NOISE, USUAL_SHRINKAGE, Noise, Patterns, stack
-from exemplar.kinds.paper.marks.patterns import best_patterns, find_patterns
-from exemplar.kinds.paper.marks.recurring import Background, Readings
+from exemplar.kinds.paper.marks.noise import RADII, USUAL_FLOC, USUAL_NOISE, USUAL_SHRINKAGE, Noise
+from exemplar.kinds.paper.marks.overlay import Patterns, stack
 from exemplar.kinds.paper.marks.sheets import Light, to_sheets
 from exemplar.learning.cores import Done, in_processes
 from exemplar.records import Measurement, Progress, quiet

@@ -4,22 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from exemplar.kinds.paper.fabrics.lattice import complete_lattices
+from exemplar.kinds.paper.fabrics.recurring import Background, Readings, recurring
 from exemplar.kinds.paper.marks.align import Bools, Ints, Waves, runs
 from exemplar.kinds.paper.marks.differences import differ
-from exemplar.kinds.paper.marks.lattice import complete_lattices
-from exemplar.kinds.paper.marks.overlay import (
-    Noise,
-    Overlay,
-    Patterns,
-    clarity,
-    fabric_density,
-    overlay,
-    radii,
-    relative_score,
-    stack,
-)
+from exemplar.kinds.paper.marks.noise import Noise, fabric_density, radii
+from exemplar.kinds.paper.marks.overlay import Overlay, Patterns, clarity, overlay, relative_score, stack
 from exemplar.kinds.paper.marks.pose import Pose
-from exemplar.kinds.paper.marks.recurring import Background, Readings, recurring
 from exemplar.kinds.paper.marks.sheets import Light
 
 MOST_PATTERNS = 4  # a lot and light

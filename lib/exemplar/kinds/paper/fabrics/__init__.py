@@ -1,0 +1,1 @@
+"""Each lot's patterns: how they are learned, and how a sheet is weighed against them all."""
