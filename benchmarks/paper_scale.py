@@ -26,21 +26,21 @@ def main() -> None:
         late.write_text(late.read_text().replace("Simulated lot", "Simulated late lot"))
 
         def identify(title: str) -> object:
-            cost, printed = run(home, "identify", "lots", table.with_name("lots-questioned.csv"), "--json")
+            cost, printed = run(home, "exemplar", "identify", "lots", table.with_name("lots-questioned.csv"), "--json")
             row(title, cost)
             return {name: value for name, value in json.loads(printed).items() if name != "provenance"}
 
-        run(home, "add", "lots", table, "--kind", "paper")
+        run(home, "exemplar", "add", "lots", table, "--kind", "paper")
         identify(f"the first finding among {given.lots:,} lots")
         identify("a later one")
-        run(home, "add", "lots", late)
+        run(home, "exemplar", "add", "lots", late)
         updated = identify("the first after one lot is added")
         for model in home.glob("models/*/*.zip"):
             model.unlink()
         row("the same as after a full refit", updated == identify("a full refit"))
 
         write_readings(table, given.reviewed // given.readings, given.readings, 2)
-        run(home, "add", "large", table, "--kind", "paper")
+        run(home, "exemplar", "add", "large", table, "--kind", "paper")
         row(f"a review of {given.reviewed:,} readings", call(home, "exemplar.review(lab, 'large')"))
 
 

@@ -22,6 +22,7 @@ class Relative(NamedTuple):
     kept_other: float
     moved_bins: float
     gone: float
+    stretch: float = 1  # how many times further than a sheet's shrinkage its lattice may be stretched
 
 
 # Set on simulated mills; benchmarks/paper_robustness.py shows the rates that they give.
@@ -29,6 +30,7 @@ RELATIVES = (
     Relative(0.1, 0.2, 0.2, 0.7, 0.1),  # nearly the same weave
     Relative(0.2, 0.3, 0.3, 3.0, 0.35),  # a similar weave
     Relative(0.03, 0.98, 0.2, 12.0, 0.0),  # the same lattice, with other drainage marks
+    Relative(0.05, 0.98, 0.2, 12.0, 0.0, stretch=4),  # a slightly different thread count
     Relative(0.1, 0.2, 0.2, 3.0, 1.0),  # another weave that happens to share some marks
 )
 STRANGERS = 0.1  # unrelated
@@ -84,9 +86,10 @@ def weigh_among(sheets: Sheets, catalogue: Catalogue, rows: Ints) -> Iterator[We
     near = patterns[distinct]
     woven = np.ones(near.marks.shape, dtype=bool)
     woven[~near.rich] = on_lattice(near.marks[~near.rich])
-    for weight, kept_woven, kept_other, moved_bins, gone in RELATIVES:
+    for weight, kept_woven, kept_other, moved_bins, gone, stretch in RELATIVES:
         kept = np.maximum(np.where(woven[place], kept_woven, kept_other), np.minimum(common, MOST_KEPT))
         related = relative_score(nearest, kept=kept, moved_bins=moved_bins, gone=gone)
+        related += nearest.pose.strain / 2 * (1 - stretch**-2) - 3 * np.log(stretch)  # scale and skew are three numbers
         unsampled = np.logaddexp(
             unsampled, np.logaddexp.reduce((related + blur).reshape(count, -1), axis=1) + np.log(weight)
         )
