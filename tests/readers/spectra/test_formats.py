@@ -83,6 +83,11 @@ def test_one_sample_gives_one_spectrum(read, write, name):
     np.testing.assert_allclose([found["x"], found["y"]], [X, R], rtol=1e-6)
 
 
+def test_a_renishaw_block_without_a_length_is_refused(read, write):
+    with pytest.raises(InputError, match="Renishaw file is cut short or damaged"):
+        read(write("a.wdf", b"WDF1" + bytes(600)))
+
+
 @pytest.mark.parametrize("name", ["a.asd", "a.sp", "a.spa"])
 def test_a_binary_file_cut_short_is_refused(read, write, name):
     with pytest.raises(InputError, match=f"{name}: .*damaged"):

@@ -148,7 +148,7 @@ def _grid(cells: pl.Series, width: int, first_line: int) -> Grid:
     # Exports put an apostrophe before what a spreadsheet would run as a formula.
     mended = mended.str.strip_chars().str.normalize("NFC").str.replace(r"^'('*[-=+@])", "${1}")
     cells = cells.scatter(odd, mended).replace("", None)
-    filled = pl.Series(cells.is_not_null().to_numpy().reshape(-1, width).any(axis=1))
+    filled = pl.Series(np.count_nonzero(cells.is_not_null().to_numpy().reshape(-1, width), axis=1) > 0)
     height = len(filled)
     by_column = cells.gather(np.arange(len(cells), dtype=np.uint32).reshape(height, width).T.ravel())
     frame = pl.DataFrame({str(column): by_column.slice(column * height, height) for column in range(width)})

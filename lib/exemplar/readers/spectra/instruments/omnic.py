@@ -1,6 +1,7 @@
 """Thermo OMNIC: one spectrum (.spa) or a group of them (.spg)."""
 
 import logging
+import struct
 
 import numpy as np
 from spectrochempy_omnic import OMNICReader
@@ -11,14 +12,20 @@ from exemplar.records import File
 
 logging.getLogger("spectrochempy-omnic").setLevel(logging.ERROR)
 
-ENTRIES_AT, ENTRY, DIRECTORY_AT = 294, 16, 304
-HEADER_KEY = 2  # the directory has one such entry for each spectrum
+DIRECTORY_AT = 304
+ENTRY = struct.Struct("<BxII6x")  # a block's key, place and length
+HEADER, VALUES = 2, 3  # keys; each spectrum has one block of each
 
 
 def read_omnic(file: File) -> list[Curve]:
     content = file.path.read_bytes()
-    entries = int.from_bytes(content[ENTRIES_AT : ENTRIES_AT + 2], "little")
-    group = content[DIRECTORY_AT : DIRECTORY_AT + ENTRY * entries : ENTRY].count(HEADER_KEY) > 1
+    (count,) = struct.unpack_from("<H", content, 294)
+    entries = list(ENTRY.iter_unpack(content[DIRECTORY_AT : DIRECTORY_AT + ENTRY.size * count]))
+    points = [struct.unpack_from("<4xI", content, place)[0] for key, place, _ in entries if key == HEADER]
+    lengths = [length for key, place, length in entries if key == VALUES and place + length <= len(content)]
+    if not points or lengths != [4 * each for each in points]:  # the library would trust either, however large
+        raise InputError("this OMNIC file is cut short or damaged")
+    group = len(points) > 1
     found = OMNICReader({"spectra.spg" if group else "spectrum.spa": content})
     columns = stated_units(found.x_units or "", found.title.replace("single beam", "intensity"))
     if "x_unit" not in columns:
