@@ -27,7 +27,7 @@ SHRINKAGE = 0.1  # of the traits' covariance, towards its diagonal
 # It only withholds an exclusion, so a false alarm for a fifth of the absent sources is a fair price.
 STRANGER_SHARE = 0.8
 # A few sources can differ more than two cameras do, so the limit is also kept to this many times the median distance
-# from a reference to the nearest other specimen. See `benchmarks/wood.py camera`.
+# from a reference to the nearest other specimen. See the small collections of benchmarks/promises.py.
 MOST_SPREADS = 2.5
 USUAL_SHARE = 0.98  # of the references pass the limit with only their specimen held out, whatever those two say
 MOST_COMPARED = 2000  # references
