@@ -24,7 +24,7 @@ from exemplar.ui.state.session import held, remembered
 from exemplar.ui.widgets.audit import trail_length
 from exemplar.ui.widgets.tables import Rows, paged, pages_of
 
-CASES_SHOWN, COLLECTIONS_SHOWN = 6, 7
+CASES_SHOWN, COLLECTIONS_SHOWN = 5, 7
 
 
 def show(lab: Lab) -> None:

@@ -59,7 +59,7 @@ class Tray:
             if (twin := known.get(shown_name(name))) and (self.root / twin).read_bytes() == content:
                 added.append(twin)
             else:
-                new[_unused(shown_name(name), known.keys() | new.keys())] = content
+                new[_unused(shown_name(name), known, new)] = content
         for name, content in zip(disk_names([*self.files, *new])[len(self.files) :], new.values(), strict=True):
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
             (self.root / name).write_bytes(content)
@@ -102,8 +102,8 @@ class Tray:
             self.files[name].fill(columns)
 
 
-def _unused(name: str, taken: Container[str]) -> str:
+def _unused(name: str, *taken: Container[str]) -> str:
     """A finding cites files by name, so two of one name are told apart."""
     path = PurePosixPath(name)
     others = (str(path.with_stem(f"{path.stem} ({number})")) for number in count(2))
-    return next(each for each in chain([name], others) if each not in taken)
+    return next(each for each in chain([name], others) if not any(each in names for names in taken))

@@ -18,7 +18,7 @@ COMPOUND = {"facet", "hconcat", "vconcat", "concat", "repeat", "row", "column"}
 PICTURE_SIZE = 620, 440  # pixels, as are the others
 LEAST_HEIGHT = 220
 AXIS_AND_LEGEND = 70
-LEGEND_COLUMN = 170
+LEGEND_COLUMN = 150
 
 
 def show_exhibits(exhibits: Iterable[Frozen], room: int = 0) -> None:
@@ -50,7 +50,7 @@ def _wrap_legends(view: Mapping[str, Any]) -> None:
     """A legend above or below its chart gets as many columns as fit, at any width of window."""
     for channel in view.get("encoding", {}).values():
         if isinstance(channel, dict) and (legend := channel.get("legend") or {}).get("orient") in ("top", "bottom"):
-            legend.setdefault("columns", {"expr": f"max(1, floor(width / {LEGEND_COLUMN}))"})
+            legend["columns"] = {"expr": f"max(1, floor(width / {LEGEND_COLUMN}))"}
     for layer in view.get("layer", ()):
         _wrap_legends(layer)
 
