@@ -8,21 +8,24 @@ from exemplar.records import Figure, Trial
 
 def dating_figures(trials: Sequence[Trial]) -> list[Figure]:
     dated = [trial for trial in trials if trial.measurement.columns.get("date")]
-    figures = []
-    for suffix, which, out in (("", "its lot sampled", False), ("_unsampled", "its lot left out", True)):
-        own = [trial for trial in dated if (trial.truth is None) == out]
-        windowed = [trial for trial in own if trial.finding.details.get("window")]
-        figures += [
-            rate(f"false_predates{suffix}", f"True date said to predate the paper, with {which}", own, _accused),
-            rate(
-                f"window_holds{suffix}",
-                f"Window, where one is given, holds the true date, with {which}",
-                windowed,
-                _held,
-                better="higher",
-            ),
-        ]
+    sampled, unsampled = ([trial for trial in dated if (trial.truth is None) == out] for out in (False, True))
+    windowed = [trial for trial in sampled if trial.finding.details.get("window")]
+    figures = [
+        rate("window_holds", "Window holds the true date, with its lot sampled", windowed, _held, better="higher"),
+        rate("false_predates", "True date said to predate, with its lot sampled", sampled, _accused),
+        rate(
+            "false_window_unsampled",
+            "Window given that misses the true date, with its lot left out",
+            unsampled,
+            _missed,
+        ),
+        rate("false_predates_unsampled", "True date said to predate, with its lot left out", unsampled, _accused),
+    ]
     return figures if dated else []
+
+
+def _missed(trial: Trial) -> bool:
+    return bool(trial.finding.details.get("window")) and not _held(trial)
 
 
 def _accused(trial: Trial) -> bool:
