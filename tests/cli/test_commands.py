@@ -8,6 +8,7 @@ import pytest
 import exemplar
 from exemplar.cli import main
 from exemplar.cli.commands import group
+from exemplar.cli.output import explain
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
@@ -181,3 +182,9 @@ def test_a_case_is_opened_reviewed_issued_and_recalled_by_commands(command, toy,
     assert not run("finding 1 1 --renew --amendment Renamed")[0]["flagged"]
     command("report", "1", tmp_path / "b.pdf", "--issued", "r1")
     assert (tmp_path / "a.pdf").read_bytes() == (tmp_path / "b.pdf").read_bytes()
+
+
+def test_a_choice_with_spaces_can_be_pasted():
+    said = explain(exemplar.UnstatedError("unclear", column="encoding", choices=["cp949: A, B", "cp1252: C's"]))
+    pasted = [shlex.split(line) for line in said.splitlines()[1:]]
+    assert pasted == [["--set", "encoding=cp949: A, B"], ["--set", "encoding=cp1252: C's"]]

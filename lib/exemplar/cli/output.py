@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import sys
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -24,10 +25,16 @@ def complain(text: str) -> None:
 
 
 def explain(error: Exception, settings: Container[str] = ()) -> str:
-    if isinstance(error, UnstatedError) and error.column:
-        flag = f"--{error.column.replace('_', '-')} " if error.column in settings else f"--set {error.column}="
-        return f"{error}. Say which with {flag}{'|'.join(error.choices) or 'VALUE'}"
-    return str(error)
+    """With the flag that answers it, if it is a question."""
+    if not (isinstance(error, UnstatedError) and error.column):
+        return str(error)
+    flag, start = "--set", f"{error.column}="
+    if error.column in settings:
+        flag, start = f"--{error.column.replace('_', '-')}", ""
+    if any(" " in choice for choice in error.choices):  # a line each, ready to paste
+        lines = "".join(f"\n  {flag} {shlex.quote(start + choice)}" for choice in error.choices)
+        return f"{error}. Say which with one of:{lines}"
+    return f"{error}. Say which with {flag} {start}{'|'.join(error.choices) or 'VALUE'}"
 
 
 def error_row(error: InputError) -> Row:
