@@ -41,3 +41,19 @@ def test_cllr_is_one_for_silence_and_punishes_overstatement():
 def test_equal_error_rate():
     assert equal_error_rate(*normal(20_000, 20_000, 2)) == pytest.approx(norm.cdf(-1), abs=0.006)
     assert equal_error_rate(*normal(10, 10, 20)) == 0
+
+
+def test_misfiled_claims_narrow_the_bounds_and_leave_the_slope():
+    true, false = normal(2000, 2000, 3)
+    clean, spoilt = fit_ratios(true, false), fit_ratios(true, np.append(false, [5.0] * 20))
+    assert spoilt.slope == pytest.approx(clean.slope, rel=0.05)
+    assert spoilt.upper <= 2 < clean.upper
+
+
+def test_the_bounds_and_costs_are_those_of_lir():
+    """As `benchmarks/ratios_against_lir.py` prints them, with lir 1.3.1."""
+    true, false = normal(300, 100, 0.5)
+    scale = fit_ratios(true, false)
+    ratios = scale.log10_lr(true), scale.log10_lr(false)
+    assert (scale.lower, scale.upper) == pytest.approx((-0.29, 0.40), abs=0.005)
+    assert (cllr(*ratios), least_cllr(*ratios)) == pytest.approx((0.9535, 0.9279), abs=1e-4)

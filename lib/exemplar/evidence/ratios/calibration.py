@@ -80,7 +80,7 @@ def _rounds(source: Enrolment) -> Iterator[tuple[list[Measurement], list[Measure
     count = int(turns.max()) + 1
     for turn in range(count):
         # Each round starts at another reference, so that the first few do not always stand for the source.
-        order = np.roll(np.arange(len(known)), -turn * len(known) // count)
+        order = np.roll(np.arange(len(known)), -turn * len(known) // count).tolist()
         rest, true = ([known[row] for row in order if (turns[row] == turn) == out] for out in (False, True))
         yield rest, true, source.false[turn::count]
 

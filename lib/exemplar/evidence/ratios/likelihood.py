@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from exemplar.evidence.training import Floats
 
 BOUND_STEP = 0.01
+MISLEADING = 2  # log10; chance alone seldom makes a ratio so wrong
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,23 @@ NO_EVIDENCE = RatioScale(0, 0, 0, 0)
 
 
 def fit_ratios(true: Floats, false: Floats) -> RatioScale:
-    """Logistic regression on the scores of true and of false claims, which weigh the same whatever their numbers."""
-    from sklearn.linear_model import LogisticRegression
+    """From the scores of true and of false claims, which weigh the same whatever their numbers.
 
+    A claim that is wholly misleading, such as a misfiled one, costs the same under any slope once ratios are bounded.
+    So it narrows the bounds, and is left out of a second fit of the line, which it would only flatten.
+    """
     if not len(true) or not len(false):
         return NO_EVIDENCE
+    first = _bounded(*_line(true, false), true, false)
+    lower, upper = min(first.lower, -MISLEADING), max(first.upper, MISLEADING)
+    sound = true[first.slope * true + first.intercept > lower], false[first.slope * false + first.intercept < upper]
+    return first if sum(map(len, sound)) == len(true) + len(false) else _bounded(*_line(*sound), true, false)
+
+
+def _line(true: Floats, false: Floats) -> tuple[float, float]:
+    """The slope and intercept of a logistic regression, in log10."""
+    from sklearn.linear_model import LogisticRegression
+
     scores, sizes = np.concatenate([true, false]), [len(true), len(false)]
     spread = float(scores.std()) or 1.0
     # Platt's softened targets keep the slope finite where the two classes do not overlap.
@@ -43,9 +56,12 @@ def fit_ratios(true: Floats, false: Floats) -> RatioScale:
         sample_weight=np.concatenate([weight * target, weight * (1 - target)]),
     )
     slope = float(fitted.coef_[0, 0] / spread / np.log(10))
+    return slope, float(fitted.intercept_[0] / np.log(10) - slope * scores.mean())
+
+
+def _bounded(slope: float, intercept: float, true: Floats, false: Floats) -> RatioScale:
     if slope <= 0:  # scores that run the wrong way are no evidence
         return NO_EVIDENCE
-    intercept = float(fitted.intercept_[0] / np.log(10) - slope * scores.mean())
     true_lr, false_lr = slope * true + intercept, slope * false + intercept
     return RatioScale(slope, intercept, -_upper_bound(-false_lr, -true_lr), _upper_bound(true_lr, false_lr))
 

@@ -39,7 +39,7 @@ def notice(questioned: Sequence[Measurement], writer: Writer) -> list[Noticed]:
 
 def _one_sheet(one: Measurement, other: Measurement) -> bool:
     """Whether they are two files of one specimen, or one page that was given twice."""
-    if one.file.path == other.file.path:
+    if one.file == other.file:
         return one.part == other.part and np.array_equal(one.features["region"], other.features["region"])
     return bool(one.specimen) and one.specimen == other.specimen
 
@@ -127,5 +127,5 @@ def second_hand(writer: Writer) -> list[Measurement]:
         between, within = distances[across].mean(), distances[~across].sum() / ((~across).sum() - count)
         smaller = side if 2 * side.sum() <= count else ~side
         if smaller.mean() >= LEAST_GROUP and between > STRANGERS and between / within > best:
-            best, found = between / within, [writer.known[row] for row in np.flatnonzero(smaller)]
+            best, found = between / within, [writer.known[row] for row in np.flatnonzero(smaller).tolist()]
     return found

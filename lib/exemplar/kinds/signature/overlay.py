@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from exemplar.evidence.training import Floats, Indices
+from exemplar.evidence.training import Floats
 from exemplar.kinds.signature.reading.writing import Points, Writing, turning
 
 COPY_GAP = 0.012  # in radii of the signature; the steadiest writers of the calibration sets stay above it
@@ -62,7 +64,7 @@ def _evenly(points: Points, most: int) -> Points:
     return points[np.linspace(0, len(points) - 1, min(most, len(points))).astype(int)]
 
 
-def _on_map(points: Points) -> Indices:
+def _on_map(points: NDArray[Any]) -> NDArray[np.int32]:
     rows, columns = ((each * MAP_RADIUS + MAP_SIDE / 2).clip(0, MAP_SIDE - 1) for each in (points.imag, points.real))
     return rows.astype(np.int32) * MAP_SIDE + columns.astype(np.int32)
 

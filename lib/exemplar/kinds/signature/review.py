@@ -36,8 +36,7 @@ def _flags(writer: Writer) -> Iterator[Flag]:
         yield Flag(reason, tuple(sorted(each.id for each in (*writer.enrolled, *writer.false))))
         return
     scores = variation(writings(writer.known)).own
-    for stray in second_hand(writer) or [
-        writer.known[row] for row in np.flatnonzero(scores < np.median(scores) - STRAY)
-    ]:
+    low = np.flatnonzero(scores < np.median(scores) - STRAY).tolist()
+    for stray in second_hand(writer) or [writer.known[row] for row in low]:
         reason = f"{stray.item} is unlike the other signatures of {writer.label}. Check its writer and its region."
         yield Flag(reason, (stray.id,))

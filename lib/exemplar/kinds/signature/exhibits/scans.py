@@ -3,9 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw, ImageFont, ImageOps
 
 from exemplar.evidence.training import Floats
@@ -79,7 +81,7 @@ def overlaid(title: str, questioned: Scan, others: Sequence[Scan]) -> Exhibit:
     frame = np.array([[1 / ZOOM, 0, -MARGIN], [0, 1 / ZOOM, -MARGIN], [0, 0, 1]])
     height, width = (ZOOM * (side + 2 * MARGIN) for side in writing.shape)
 
-    def drawn(pixels: Floats, matrix: Floats, paper: Sequence[float]) -> Floats:
+    def drawn(pixels: NDArray[Any], matrix: Floats, paper: Sequence[float]) -> NDArray[Any]:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(pixels, (matrix @ frame)[:2], (width, height), flags=flags, borderValue=paper)
 

@@ -38,7 +38,8 @@ def marks_of(ink: Mask) -> tuple[NDArray[Any], NDArray[Any]]:
     """
     count, parts = cv2.connectedComponents(ink)
     inked = np.flatnonzero(ink.view(bool))
-    owners, starts, ends = parts.ravel()[inked], np.full((2, count), ink.size), np.zeros((2, count), int)
+    owners = parts.ravel()[inked].astype(np.intp)
+    starts, ends = np.full((2, count), ink.size), np.zeros((2, count), int)
     for axis, places in enumerate(np.divmod(inked, ink.shape[1])[::-1]):
         np.minimum.at(starts[axis], owners, places)
         np.maximum.at(ends[axis], owners, places + 1)

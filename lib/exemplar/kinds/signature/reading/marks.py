@@ -53,7 +53,7 @@ class Marks:
         on_ink = ink > 0
         owners = parts[on_ink]
 
-        def total(values: NDArray[Any]) -> Table:
+        def total(values: NDArray[Any]) -> NDArray[Any]:
             return np.bincount(owners, values, minlength=len(stats))[kept]
 
         smooth = cv2.GaussianBlur(ink * np.uint8(255), (0, 0), 1)

@@ -38,9 +38,8 @@ def describe(measurement: Measurement) -> Features:
     """The cleaned ink, a bit a pixel, and its centre lines as x and y, both `STORED_SIDE` across the longer side."""
     page = load_levels(measurement)
     levels, layout = page.pixels, Layout(page.pixels)
-    if "region" in measurement.columns:
-        found = Suggestion(page.region(measurement))
-    elif not (found := layout.suggestion()):
+    found = Suggestion(page.region(measurement)) if "region" in measurement.columns else layout.suggestion()
+    if not found:
         raise EmptyPartError(NO_INK, measurement.item)
     box = found.box
     crop = levels[box[1] : box[3], box[0] : box[2]]
@@ -55,7 +54,8 @@ def describe(measurement: Measurement) -> Features:
     pen = stroke_width(ink)
     if _longest_mark(ink) <= 5 * pen:
         raise EmptyPartError(NO_INK, measurement.item)
-    ink, darkness = (each[top : top + height, left : left + width] for each in (ink, darkness))
+    inked = np.s_[top : top + height, left : left + width]
+    ink, darkness = ink[inked], darkness[inked]
     if (across := max(width, height) / zoom) < SHORTEST_SIGNATURE:
         cause = f"no ink found but a mark {across:.0f} pixels across; if that is the signature, scan it at 300 dpi"
         raise EmptyPartError(cause, measurement.item)
@@ -71,7 +71,7 @@ def describe(measurement: Measurement) -> Features:
         raise EmptyPartError(NO_INK, measurement.item)
     strokes = centre_lines(stored)
     x, y = ((strokes - INK_MARGIN) / STORED_SIDE * max(width, height)).astype(int).clip(0, (width - 1, height - 1)).T
-    hidden = cv2.dilate(printed, square(1.5 * pen))[top + y, left + x] > 0
+    hidden = cv2.dilate(printed, square(1.5 * pen))[inked][y, x] > 0
     return {
         "strokes": strokes,
         "pressure": pressure_along(strokes, tones, hidden),

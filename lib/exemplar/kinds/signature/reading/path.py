@@ -23,7 +23,7 @@ def centre_lines(ink: Mask) -> NDArray[np.int16]:
     lines, before = ink.copy(), -1
     while before != (before := cv2.countNonZero(lines)):
         for kept in _thinning_tables():
-            lines &= cv2.LUT(cv2.filter2D(lines, -1, NEIGHBOUR_BITS), kept)
+            cv2.bitwise_and(lines, cv2.LUT(cv2.filter2D(lines, -1, NEIGHBOUR_BITS), kept), lines)
     return np.column_stack(np.divmod(np.flatnonzero(lines.view(bool)), lines.shape[1])[::-1]).astype(np.int16)
 
 
