@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict
 
 if TYPE_CHECKING:
     import altair as alt
@@ -127,6 +127,35 @@ class Candidate:
     score: float | None = None  # the method's own; higher is more alike
 
 
+class CitedFile(TypedDict):
+    name: str
+    sha256: str
+
+
+class CitedMeasurement(TypedDict):
+    item: str
+    part: int | None
+    columns: dict[str, str]
+    files: dict[str, CitedFile]  # by role
+
+
+class Provenance(TypedDict, total=False):
+    """What produced a finding, as JSON data from which it can be run again."""
+
+    task: Task
+    kind: str
+    seed: int
+    versions: dict[str, str]
+    measurements: list[CitedMeasurement]
+    position: int  # of its own measurement among those
+    # A comparison has no method, and a collection only if one gave its scale.
+    collection: str
+    revision: int
+    method: str
+    settings: dict[str, Any]
+    weights: dict[str, str]  # the SHA-256 of each pretrained model
+
+
 @dataclass(frozen=True)
 class Finding:
     item: str
@@ -135,7 +164,7 @@ class Finding:
     candidates: tuple[Candidate, ...] = ()  # best first
     details: Mapping[str, Any] = field(default_factory=dict)  # JSON data that the kind adds, shown by --json
     statements: tuple[str, ...] = ()  # further conclusions and assumptions, a plain paragraph each
-    provenance: Mapping[str, Any] = field(default_factory=dict)  # what produced it; the lab fills this in
+    provenance: Provenance = field(default_factory=Provenance)  # the lab fills this in
     shortlist: tuple[str, ...] = ()  # every source that cannot be excluded, best first
     headline: str = ""  # the answer in the examiner's words: "It is on paper first made after its date"
     tone: Tone = "open"

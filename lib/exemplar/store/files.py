@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from exemplar.errors import ExemplarError, InputError
-from exemplar.records import File
+from exemplar.records import CitedFile, File
 from exemplar.store.database import Connection
 
 SHA256 = re.compile("[0-9a-f]{64}")
@@ -72,7 +72,7 @@ def safe_name(name: str) -> str:
     return f"_{name}" if WINDOWS_DEVICE.match(name) else name
 
 
-def cite(files: Mapping[str, File]) -> dict[str, dict[str, str]]:
+def cite(files: Mapping[str, File]) -> dict[str, CitedFile]:
     """Files as records name them."""
     return {role: {"name": file.name, "sha256": file.sha256} for role, file in files.items()}
 
@@ -86,10 +86,10 @@ class Originals:
             raise ExemplarError(f"'{sha256}' is not the hash of a stored file; run `exemplar check`")
         return self.folder / sha256[:2] / sha256
 
-    def file(self, cited: Mapping[str, str]) -> File:
+    def file(self, cited: Mapping[str, Any]) -> File:
         return File(cited["name"], self.path(cited["sha256"]), cited["sha256"])
 
-    def files(self, cited: Mapping[str, Mapping[str, str]]) -> dict[str, File]:
+    def files(self, cited: Mapping[str, CitedFile]) -> dict[str, File]:
         return {role: self.file(each) for role, each in cited.items()}
 
     def keep(self, file: File) -> str:

@@ -23,7 +23,7 @@ from exemplar.lab.references import StoredReferences
 from exemplar.lab.stated import assumptions, kept_columns
 from exemplar.options import Settings
 from exemplar.readers.names import tidy
-from exemplar.records import SEED, Finding, Measurement, Progress, Task, quiet
+from exemplar.records import SEED, Finding, Measurement, Progress, Provenance, Task, quiet
 
 
 def identify(
@@ -116,7 +116,7 @@ def examine_items(setup: Setup, task: Task, items: Sequence[Item]) -> Result:
 
 def _cited(setup: Setup, task: Task, answers: Sequence[Answer]) -> list[Answer]:
     """Each with what produced it. A reading cites itself, and a combined finding all its readings."""
-    produced = {
+    produced: Provenance = {
         "task": task,
         "kind": setup.collection.kind,
         "collection": setup.collection.name,
@@ -131,7 +131,10 @@ def _cited(setup: Setup, task: Task, answers: Sequence[Answer]) -> list[Answer]:
     approval = approval_statements(setup)
 
     def cite(finding: Finding, readings: Sequence[Measurement]) -> Finding:
-        provenance = produced | {"measurements": [cite_measurement(each) for each in readings], "position": 0}
+        provenance: Provenance = produced | {
+            "measurements": [cite_measurement(each) for each in readings],
+            "position": 0,
+        }
         statements = (*finding.statements, *_assumed(setup.kind, readings), *approval)
         return replace(finding, statements=statements, provenance=provenance)
 
@@ -170,7 +173,7 @@ def compare_items(
         pages.append(each)
     if len(errors) == len(pages):
         raise errors[0]
-    produced = {
+    produced: Provenance = {
         "task": "compare",
         "kind": name,
         "seed": SEED,

@@ -10,7 +10,7 @@ from typing import Any
 
 from exemplar.evidence.engine import RULE
 from exemplar.options import Settings
-from exemplar.records import Candidate, Figure, File, Finding, MeasuredError, Measurement
+from exemplar.records import Candidate, CitedMeasurement, Figure, File, Finding, MeasuredError, Measurement
 from exemplar.store.collections import to_json
 from exemplar.store.files import Originals, cite
 
@@ -28,7 +28,7 @@ def versions() -> dict[str, str]:
     return found
 
 
-def cite_measurement(measurement: Measurement) -> dict[str, Any]:
+def cite_measurement(measurement: Measurement) -> CitedMeasurement:
     return {
         "item": measurement.item,
         "part": measurement.part,
@@ -37,7 +37,7 @@ def cite_measurement(measurement: Measurement) -> dict[str, Any]:
     }
 
 
-def cited_measurements(cited: Sequence[Mapping[str, Any]], originals: Originals) -> list[Measurement]:
+def cited_measurements(cited: Sequence[CitedMeasurement], originals: Originals) -> list[Measurement]:
     return [
         Measurement(each["item"], originals.files(each["files"]), each["columns"], part=each["part"]) for each in cited
     ]

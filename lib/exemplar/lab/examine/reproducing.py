@@ -79,7 +79,8 @@ def examine_again(
         )
     used = lab.collection(made["collection"], None if today else made["revision"]) if "collection" in made else None
     if made["task"] == "compare":
-        result = compare_items(made["kind"], items, progress, used and StoredReferences(lab, used, progress=progress))
+        references = StoredReferences(lab, used, progress=progress) if used else None
+        result = compare_items(made["kind"], items, progress, references)
         return result, result.objects[0]
     assert used is not None
     settings = cited_settings({name: made["settings"][name] for name in _known_settings(made)}, lab.originals)

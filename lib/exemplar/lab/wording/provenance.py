@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, cast
 
 from exemplar.lab.wording.text import cell_text
-from exemplar.records import Finding
+from exemplar.records import CitedFile, Finding
 
 
 def settings_text(settings: Mapping[str, Any]) -> str:
@@ -49,7 +49,7 @@ def cited_files(findings: Iterable[Finding]) -> dict[str, str]:
     cited = []
     for made in (finding.provenance for finding in findings):
         cited += [file for each in made["measurements"] for file in each["files"].values()]
-        cited += [value for value in made.get("settings", {}).values() if isinstance(value, dict)]
+        cited += [cast(CitedFile, value) for value in made.get("settings", {}).values() if isinstance(value, dict)]
     files: dict[str, str] = {}
     for file in cited:
         name = file["name"]

@@ -94,7 +94,9 @@ def peak_bands(bands: Bands, y: Values) -> Indices:
 def _peak_labels(bands: Bands, y: Values) -> alt.Chart:
     found = peak_bands(bands, y)
     chart = alt.Chart(pl.DataFrame({"x": bands.x[found], "y": y[found]}))
-    marks = chart.mark_text(dy=11 if bands.quantity in FRACTIONS else -9, fontSize=11, color=NEUTRAL, fontWeight="bold")
+    marks = chart.mark_text(
+        dy=20 if bands.quantity in FRACTIONS else -16, fontSize=11, color=NEUTRAL, fontWeight="bold"
+    )
     return marks.encode(_x(bands), y="y:Q", text=alt.Text("x:Q", format=".4~r"))
 
 
