@@ -88,12 +88,19 @@ def _rows(lab: Lab, collection: Collection, page: Sequence[Measurement], picking
 
     measured = remembered("reference rows", (collection.stamp, [each.id for each in page]), measure)
     sources = remembered("sources", collection.stamp, lambda: StoredReferences(lab, collection).sources)
-    dates = [each for each in kind.source_columns if each.type == "date"]
-    columns = {"No.": 0.4, kind.source_word.capitalize(): 1.6, "Specimen": 1.3} | {each.label: 1.3 for each in dates}
+    extra = {each.name: each.label for each in kind.source_columns if each.type == "date"}
+    extra |= {each.name: text.heading_of(each.name) for each in kind.yes_no_columns}
+    columns = {"No.": 0.4, kind.source_word.capitalize(): 1.6, "Specimen": 1.3} | dict.fromkeys(extra.values(), 1.3)
     rows = Rows(f"reference {collection.id}", columns | {"Measured": 4.6} | ({"Why retired": 1.5} if retired else {}))
     for each, cell in measured:
-        about = sources[each.label].columns if each.label in sources else {}
-        cells = [each.id, each.label, each.specimen or each.item, *(about.get(date.name) for date in dates), cell]
+        about = {**each.columns, **(sources[each.label].columns if each.label in sources else {})}
+        cells = [
+            each.id,
+            each.label,
+            each.specimen or each.item.rpartition("/")[2],
+            *(about.get(name) for name in extra),
+            cell,
+        ]
         cells += [each.columns.get(curating.WHY_RETIRED)] if retired else []
         click = partial(picking.click, each.id)
         rows.button(each.id, f"Reference {each.id}, {each.label}", cells, click, chosen=each.id in picking.chosen)

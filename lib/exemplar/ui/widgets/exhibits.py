@@ -18,7 +18,7 @@ COMPOUND = {"facet", "hconcat", "vconcat", "concat", "repeat", "row", "column"}
 PICTURE_SIZE = 620, 440  # pixels, as are the others
 LEAST_HEIGHT = 220
 AXIS_AND_LEGEND = 70
-LEGEND_COLUMN = 150
+LEGEND_COLUMN = 135
 
 
 def show_exhibits(exhibits: Iterable[Frozen], room: int = 0) -> None:

@@ -97,8 +97,9 @@ def list_files(tray: Tray, key: str) -> None:
     with st.container(gap=None):
         for number, name in enumerate(islice(tray.files, FILES_SHOWN), 1):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                own = shown_name(name).rpartition("/")[2]
                 place = f"{number}. " if len(tray.files) > 1 else ""
-                st.html(f'<div class="ex-line ex-file">{place}{text.markup(shown_name(name))}</div>')
+                st.html(f'<div class="ex-line ex-file">{place}{text.markup(own)}</div>')
                 remove_button(tray, name, key)
         if len(tray.files) > FILES_SHOWN:
             with st.container(horizontal=True, vertical_alignment="center"):
