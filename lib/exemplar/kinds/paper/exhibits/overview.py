@@ -92,4 +92,4 @@ def _scanned_marks(examination: Examination) -> Exhibit | None:
 
 def _over_lots(lots: Sequence[Row], sheets: Sequence[Row]) -> alt.LayerChart:
     crosses = alt.Chart(alt.InlineData(sheets)).mark_point(shape="M-1,0H1M0,-1V1", size=50, color=QUESTIONED)
-    return alt.layer(by_lot(lots, 130), crosses.encode(x=ANGLE, y=STEP, tooltip=["sheet:N", *WHERE]))
+    return alt.LayerChart(layer=[by_lot(lots, 130), crosses.encode(x=ANGLE, y=STEP, tooltip=["sheet:N", *WHERE])])

@@ -84,7 +84,9 @@ class RankMethod(Identifier[RankModel]):
     def score(self, model: RankModel, questioned: Sequence[Measurement], settings: Settings) -> list[Scores]:
         ranking = np.full((len(questioned), len(model.catalogue.labels)), -np.inf)
         if usable := [row for row, each in enumerate(questioned) if has_ranks(each)]:
-            ranking[np.ix_(usable, model.lots)] = self.rank(model.learned, [questioned[n] for n in usable], settings)
+            ranking[np.array(usable)[:, None], model.lots] = self.rank(
+                model.learned, [questioned[n] for n in usable], settings
+            )
         return [_reranked(*each) for each in zip(score_sheets(model.catalogue, questioned), ranking, strict=True)]
 
     def pool(self, model: RankModel, readings: Sequence[Measurement], scores: Sequence[Scores]) -> Scores:
