@@ -86,7 +86,10 @@ def _grow(readings: Readings, background: Background) -> tuple[Patterns, Bools]:
 def _as_laid(readings: Readings, pose: Pose) -> Readings:
     """The readings in one frame for each group: that of their mean size, and of their usual turn."""
     starts, sizes, place = runs(readings.group)
-    scale, skew = np.add.reduceat(pose.scale, starts) / sizes, np.add.reduceat(pose.skew, starts) / sizes + 0j
+    scale, skew = (
+        np.add.reduceat(pose.scale, starts) / sizes,
+        (np.add.reduceat(pose.skew, starts) / sizes).astype(complex),
+    )
     turn = pose.turn[np.lexsort((pose.turn, place))[starts + (sizes - 1) // 2]]
     mean = replace(pose[starts], mirrored=np.zeros(len(starts), dtype=bool), turn=turn, scale=scale, skew=skew)
     marks: Waves = mean[place].undo(pose.apply(readings.marks))
