@@ -11,6 +11,7 @@ from exemplar.lab.exhibits import Frozen, freeze
 from exemplar.lab.home import Lab
 from exemplar.lab.library.curating import edit, retire
 from exemplar.lab.library.revisions import open_references
+from exemplar.lab.measuring import in_bulk
 from exemplar.records import Flag, Progress, quiet
 from exemplar.store import audit, lab_records, measurements
 from exemplar.store.collections import Collection
@@ -29,7 +30,8 @@ def review(lab: Lab, collection: str, *, download: bool = True, progress: Progre
     lab.require("curator")
     setup = Setup(lab, lab.collection(collection), download=download, progress=progress)
     progress(0, "Looking for doubtful references")
-    flags, exhibits = setup.kind.review(setup.references)
+    with in_bulk():
+        flags, exhibits = setup.kind.review(setup.references)
     flags = [*setup.fitting_engine.review(setup.references.select(), progress), *flags]
     undecided, dismissed = _divided(lab, setup.collection, flags)
     return Review(setup.collection.revision, undecided, [freeze(exhibit) for exhibit in exhibits], dismissed)
