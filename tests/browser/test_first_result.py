@@ -30,7 +30,7 @@ def test_each_real_reading_mirrored_and_uploaded_finds_its_own_lot(page, serve, 
     page.get_by_role("link", name="Examine", exact=True).click()
     upload(page.locator("input[type=file]").first, {"name": "down.csv", "mimeType": "text/csv", "buffer": table})
     page.get_by_role("button", name="Open down.csv, row 3").click()
-    expect(page.get_by_role("status")).to_contain_text("down.csv, row 3")
+    expect(page.get_by_role("status").filter(has_text="down.csv, row 3")).to_be_visible()
     # The answer, its first chart and its candidates are in sight together.
     expect(page.get_by_test_id("stVegaLiteChart").first).to_be_in_viewport(ratio=0.9)
     expect(page.get_by_role("cell", name=labels[1]).first).to_be_in_viewport()

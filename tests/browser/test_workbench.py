@@ -37,11 +37,11 @@ def test_the_workbench(page, serve, upload, lots, sheet, tmp_path):
     page.get_by_role("textbox", name="Claimed date").fill("2019-05-01")
     page.keyboard.press("Enter")
     dated = "1 May 2019"
-    expect(page.get_by_role("status")).to_contain_text(dated)
+    expect(page.get_by_role("status").filter(has_text=dated)).to_be_visible()
     page.get_by_role("link", name="Methods", exact=True).click()
     expect(page.get_by_role("button", name="Validate")).to_be_visible()
     page.go_back()
-    expect(page.get_by_role("status")).to_contain_text(dated)
+    expect(page.get_by_role("status").filter(has_text=dated)).to_be_visible()
 
     # A row opens by the keyboard, a reload keeps the case and its tab, and a double click signs one case.
     page.get_by_role("link", name="Cases", exact=True).click()
@@ -61,7 +61,7 @@ def test_the_workbench(page, serve, upload, lots, sheet, tmp_path):
     mark = page.get_by_test_id("stVegaLiteChart").first.locator(".mark-symbol.role-mark path").last
     mark.click(force=True)
     expect(page.get_by_role("textbox", name="Step")).to_have_value(re.compile(r"\d"))
-    expect(page.get_by_role("status")).to_contain_text("lot")
+    expect(page.get_by_role("status").filter(has_text="lot")).to_be_visible()
 
     # The ruler measures the paper, and a dragged box becomes the region. The picture is 50.8 mm a side.
     noise = np.random.default_rng(0).integers(150, 200, (600, 600), np.uint8)

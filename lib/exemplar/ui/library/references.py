@@ -107,6 +107,8 @@ def _rows(lab: Lab, collection: Collection, page: Sequence[Measurement], picking
 
 
 def _measured(collection: Collection, reference: Measurement) -> text.Html:
+    if not reference.features:
+        return text.chip("Cannot be read: see Review", "doubt")
     picture = picture_cell(url) if (url := thumbnail(collection, reference)) else ""
     return text.Html(picture + measured_cell(load_kind(collection.kind).inspect(reference)))
 
