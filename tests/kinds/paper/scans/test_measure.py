@@ -80,6 +80,12 @@ def test_print_that_shows_through_from_the_back_is_no_mark(tmp_path, level):
     assert_marks(measure(saved(tmp_path / "a.jpg", light, level=level)), NONE)
 
 
+def test_the_lattice_of_typewriting_on_the_back_gives_no_marks(tmp_path):
+    typed = np.mgrid[1:4, -3:4].reshape(2, -1).T @ to_points([2.54, 5.9], [2, 92])
+    light = simulate_sheet(typed, seed=0, contrasts=np.full(len(typed), 0.008))
+    assert_marks(measure(saved(tmp_path / "a.png", light)), NONE)
+
+
 @pytest.mark.parametrize("fault", ["ruled lines", "streaks", "shaded box"])
 def test_other_regular_patterns_are_not_marks(tmp_path, fault):
     light = simulate_sheet(MARKS, seed=2)

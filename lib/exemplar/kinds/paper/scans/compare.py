@@ -140,7 +140,7 @@ def _unusable(page: Measurement) -> str:
         return page.columns.get("error", "it could not be read")
     if len(page.features["points"]):
         return ""
-    return "it shows no marks; scan it at 600 dpi, a little darker, and save it without JPEG compression"
+    return "it shows no marks; scan it at 600 dpi with black paper behind it, and save it as PNG or TIFF"
 
 
 def _instrument(page: Measurement) -> str:

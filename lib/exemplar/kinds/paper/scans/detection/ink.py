@@ -20,6 +20,7 @@ SQUARE = np.tan(np.radians(6))  # lines run with the scan's edges, this nearly
 LINED = 0.5  # the mask's peak times its prominence: under 0.45 for real signatures, over 0.6 for five lines of type
 LINED_CONTRAST, LINED_RATIO = 0.005, 200  # more than simulated print leaves; benchmarks/paper_scans.py
 BACK_PROMINENCE, BACK_CONTRAST = 2.0, 0.002  # of lines that show through from the back
+TYPED_PAIRS = 6  # of marks at one such distance, as two rows of four give
 LEAST_COVER = 0.65
 
 
@@ -59,6 +60,17 @@ class Ink:
             and mark.contrast < LINED_CONTRAST
             and (mark.ratio < LINED_RATIO or bool(_is_square(mark.wave)))
         )
+
+    def swamps(self, marks: Sequence[Mark]) -> bool:
+        """Typewriting on the back gives a whole lattice of its own, with many peaks a line's frequency apart."""
+        if self.spectrum.sheet.reflected and not self.is_lined:
+            return False
+        waves = np.reshape([mark.wave for mark in marks], (-1, 2))
+        gaps = (waves[:, None] - np.concatenate([waves, -waves])).reshape(-1, 2)
+        lengths = np.hypot(*gaps.T)
+        gaps = gaps[(lengths > LINES_PER_MM[0]) & (lengths < LINES_PER_MM[1]) & _is_square(gaps)]
+        alike = (np.abs(gaps[:, None] - gaps) < self.spectrum.paper.bin / 2).all(axis=2)
+        return bool(alike.sum(axis=1).max(initial=0) >= TYPED_PAIRS)
 
     @cached_property
     def is_lined(self) -> bool:

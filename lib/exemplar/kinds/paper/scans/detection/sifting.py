@@ -61,7 +61,8 @@ def find_marks(spectrum: Spectrum, band: tuple[float, float], *, block_pixels: i
             break
         sieve.admit_lattice(lattice)
         loose = [mark for mark in loose if not lattice.holds(mark.wave, mark.sigma)]
-    marks, lattice = sieve.marks, _fit(spectrum, sieve.marks)
+    marks = [] if sieve.ink.swamps(sieve.marks) else sieve.marks
+    lattice = _fit(spectrum, marks)
     if lattice and lattice.evidence < SURE_LATTICE:
         lattice = None
     if lattice:
