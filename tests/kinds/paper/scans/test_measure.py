@@ -86,6 +86,13 @@ def test_the_lattice_of_typewriting_on_the_back_gives_no_marks(tmp_path):
     assert_marks(measure(saved(tmp_path / "a.png", light)), NONE)
 
 
+def test_a_symmetric_fabric_laid_exactly_square_keeps_its_marks(tmp_path):
+    marks = np.array([[0, 122], [48.5, 61], [-48.5, 61]]) / 128
+    assert_marks(
+        measure(saved(tmp_path / "a.png", simulate_sheet(marks, seed=0, contrasts=[0.012, 0.006, 0.005]))), marks
+    )
+
+
 @pytest.mark.parametrize("fault", ["ruled lines", "streaks", "shaded box"])
 def test_other_regular_patterns_are_not_marks(tmp_path, fault):
     light = simulate_sheet(MARKS, seed=2)

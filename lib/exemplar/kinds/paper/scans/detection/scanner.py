@@ -26,7 +26,8 @@ class Scanner:
     def suspects(self) -> Bools:
         """The peaks that the scanner could have made. Such a one is a mark only where other marks foretell it."""
         too_fine = np.hypot(*self.waves.T) > 1 / FINEST_ALONE_MM
-        return self._bands.any(axis=1) | too_fine | self._echoes() | self._crossings()
+        suspects = self._bands.any(axis=1) | too_fine | self._echoes()
+        return suspects | self._crossings() if self.spectrum.sheet.reflected else suspects  # only white paper clips
 
     def on_grid(self, waves: Wave, powers: Wave) -> Bools:
         """Whether each lies on the grid of JPEG's blocks. Colour is stored in blocks twice as wide as those of grey."""
