@@ -7,17 +7,36 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+import traceback
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from statistics import median
 
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from exemplar import Lab
+from exemplar.lab.jobs import jobs
+
+PATIENCE_SECONDS = float(os.environ.get("BENCHMARK_PATIENCE", 60))  # for a page; raise it on a slow machine
 EXEMPLAR = [sys.executable, "-m", "exemplar"]
 IDLE = "() => document.querySelector('[data-testid=stApp]')?.getAttribute('data-test-script-state') == 'notRunning'"
+
+failures: list[str] = []
+
+
+@dataclass(frozen=True)
+class Order:
+    """What a part of the benchmark is given."""
+
+    folder: Path  # its own, and empty
+    browser: Browser
+    seed: int
+    tasks: Path | None  # holds task folders of real data
+    earlier: Path | None  # the lib folder of another release
+    trial: bool  # the smallest inputs, to see that it runs
 
 
 @dataclass(frozen=True)
@@ -40,13 +59,22 @@ def heading(*names: str) -> None:
     print("|---" * len(names) + "|")
 
 
-def typical(work: Callable[[], object], repeats: int) -> Cost:
-    """The median, after one run to warm up."""
-    work()
-    return Cost(median(watched(work).seconds for _ in range(repeats)))
+@contextmanager
+def attempt(name: str) -> Iterator[None]:
+    """A row that fails says so, and the run goes on."""
+    try:
+        yield
+    except Exception as error:
+        traceback.print_exc()
+        failures.append(name)
+        row(name, f"failed: {type(error).__name__}")
 
 
-def watched(work: Callable[[], object], pid: int | None = None, *, children: bool = True) -> Cost:
+def typical(costs: Iterable[Cost]) -> Cost:
+    return Cost(*map(median, zip(*map(astuple, costs), strict=True)))
+
+
+def watched(work: Callable[[], object], pid: int | None = None) -> Cost:
     """Wall time, and the peak resident memory of a process and its children."""
     peak, done = [0], threading.Event()
 
@@ -54,26 +82,25 @@ def watched(work: Callable[[], object], pid: int | None = None, *, children: boo
         while True:
             with suppress(psutil.Error):
                 parent = psutil.Process(pid)
-                peak.append(
-                    sum(each.memory_info().rss for each in [parent, *(parent.children(True) if children else [])])
-                )
+                peak.append(sum(each.memory_info().rss for each in [parent, *parent.children(True)]))
             if done.wait(0.1):
                 return
 
     if pid:
         threading.Thread(target=sample, daemon=True).start()
     start = time.perf_counter()
-    work()
-    seconds = time.perf_counter() - start
-    done.set()
-    return Cost(seconds, max(peak) / 1e6)
+    try:
+        work()
+    finally:
+        done.set()
+    return Cost(time.perf_counter() - start, max(peak) / 1e6)
 
 
-def run(home: Path, *command: object, status: int = 0) -> tuple[Cost, str]:
-    """A whole process, with what it printed."""
+def run(home: Path, *command: object, status: int = 0, library: Path | None = None) -> tuple[Cost, str]:
+    """A whole process, with what it printed. `library` is the lib folder of another release."""
     process = subprocess.Popen(
         list(map(str, command)),
-        env=os.environ | {"EXEMPLAR_HOME": str(home)},
+        env=os.environ | {"EXEMPLAR_HOME": str(home)} | ({"PYTHONPATH": str(library)} if library else {}),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -84,11 +111,11 @@ def run(home: Path, *command: object, status: int = 0) -> tuple[Cost, str]:
     return cost, printed[0]
 
 
-def call(home: Path, statement: str, before: str = "") -> Cost:
+def call(home: Path, statement: str, before: str = "", library: Path | None = None) -> Cost:
     """A statement alone, in a new Python that has `exemplar` and `lab`; the memory is the whole process's."""
     set_up = ["import time, exemplar", "lab = exemplar.Lab()", before, "start = time.perf_counter()"]
     script = "\n".join([*set_up, statement, "print(time.perf_counter() - start)"])
-    cost, printed = run(home, sys.executable, "-c", script)
+    cost, printed = run(home, sys.executable, "-c", script, library=library)
     return Cost(float(printed.split()[-1]), cost.megabytes)
 
 
@@ -96,7 +123,7 @@ def call(home: Path, statement: str, before: str = "") -> Cost:
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[rules])
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[rules, "--no-proxy-server"])
 
 
 class App:
@@ -129,9 +156,9 @@ class App:
     def open(self, address: str) -> Page:
         page = self.browser.new_page(viewport={"width": 1280, "height": 1000})
         self._pages.append(page)
-        page.set_default_timeout(300_000)
+        page.set_default_timeout(1000 * PATIENCE_SECONDS)
         page.goto(f"http://127.0.0.1:{self.port}/{address}")
-        page.get_by_role("heading").first.wait_for()
+        page.get_by_test_id("stMain").get_by_test_id("stElementContainer").locator("visible=true").first.wait_for()
         settle(page)
         return page
 
@@ -139,12 +166,16 @@ class App:
         while self._pages:
             self._pages.pop().close()
 
+    def wait_for_jobs(self) -> None:
+        while any(job.state == "running" for job in jobs.everyones(Lab(self.home))):
+            time.sleep(0.1)
+
     def timed(self, page: Page, act: Callable[[], object], words: str) -> Cost:
         """From the user's action until the page shows these words."""
 
         def work() -> None:
             act()
-            page.wait_for_function("words => document.body.innerText.includes(words)", arg=words, polling=50)
+            read(page, words)
 
         return watched(work, self.server.pid)
 
@@ -153,7 +184,11 @@ def settle(page: Page) -> None:
     """Widgets load after the run has ended, and an uploader can drop a file that it gets as it appears."""
     page.wait_for_function(IDLE)
     page.locator("[data-testid=stSkeleton]").first.wait_for(state="detached")
-    page.wait_for_timeout(700)
+    page.wait_for_timeout(600)
+
+
+def read(page: Page, words: str) -> None:
+    page.wait_for_function("words => document.body.innerText.includes(words)", arg=words, polling=50)
 
 
 def upload(page: Page, path: Path) -> None:
@@ -162,3 +197,13 @@ def upload(page: Page, path: Path) -> None:
 
 def click(page: Page, name: str) -> None:
     page.get_by_role("button", name=name, exact=True).click()
+
+
+def type_mark(app: App, collection: str, step: float, angle: float) -> tuple[Cost, Page]:
+    """A look-up on the page, from its last key to its answer."""
+    page = app.open(f"look_up?collection={collection}")
+    page.get_by_role("textbox", name="Step").fill(f"{step:.2f}")
+    read(page, "as well")
+    page.wait_for_function(IDLE)
+    box = page.get_by_role("textbox", name="Angle")
+    return app.timed(page, lambda: box.fill(f"{angle:.1f}"), "this mark within"), page

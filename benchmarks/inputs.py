@@ -59,6 +59,13 @@ def write_scans(folder: Path, count: int, seed: int) -> Path:
     return folder
 
 
+def write_late_lot(path: Path, seed: int) -> Path:
+    """One lot that no table of `write_readings` has."""
+    write_readings(path, 1, 20, seed + 1)
+    path.write_text(path.read_text().replace("Simulated lot", "Simulated late lot"))
+    return path
+
+
 def write_contract(path: Path, pages: int, seed: int) -> Path:
     """Its third page is on other paper."""
     rng = np.random.default_rng(seed)

@@ -6,8 +6,7 @@ import zlib
 from pathlib import Path
 
 import pypdfium2
-from harness import EXEMPLAR, heading, row, run
-from playwright.sync_api import Browser
+from harness import EXEMPLAR, Order, attempt, heading, row, run
 
 CAPS = ["prlimit", f"--data={2 * 10**9}", "timeout", "30"]
 
@@ -27,7 +26,8 @@ def _png(width: int, height: int) -> bytes:
     return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT" + zlib.compress(bytes(1000))) + chunk(b"IEND")
 
 
-def main(folder: Path, browser: Browser, seed: int) -> None:
+def main(order: Order) -> None:
+    folder = order.folder
     (folder / "rows.csv").write_text("step_1,angle_1\n" + "1.5,10\n" * 2_100_000)
     (folder / "cells.csv").write_text("step_1,angle_1\n" + "1.5,10\n" * 4000 + "," * 50_000)
     (folder / "pixels.png").write_bytes(_png(40_000, 40_000))
@@ -52,7 +52,9 @@ def main(folder: Path, browser: Browser, seed: int) -> None:
         "a ZIP that swells a thousandfold": folder / "swollen.zip",
         "a ZIP of 200,001 files": folder / "many.zip",
     }
+    run(folder / "limits", *EXEMPLAR, "list")  # makes the home
     heading("File", "Refused in", "Message")
     for name, path in cases.items():
-        cost, printed = run(folder / "limits", *CAPS, *EXEMPLAR, "inspect", path, "--kind", "paper", status=2)
-        row(name, cost, printed.strip().split(": ", 2)[-1])
+        with attempt(name):
+            cost, printed = run(folder / "limits", *CAPS, *EXEMPLAR, "inspect", path, "--kind", "paper", status=2)
+            row(name, cost, printed.strip().split(": ", 2)[-1])
