@@ -29,7 +29,9 @@ def names(language: str, encoding: str) -> list[str]:
     for group in ("last_names", "first_names", "first_names_male", "last_names_male"):
         with suppress(AttributeError, TypeError):
             found |= set(getattr(provider, group))
-    return sorted(name for name in found if not name.isascii() and name.encode(encoding, "replace").decode(encoding) == name)
+    return sorted(
+        name for name in found if not name.isascii() and name.encode(encoding, "replace").decode(encoding) == name
+    )
 
 
 def outcome(labels: list[str], encoding: str) -> str:

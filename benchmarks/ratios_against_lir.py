@@ -1,7 +1,7 @@
 """The likelihood ratios, their bounds and their costs, beside those of lir (Netherlands Forensic Institute).
 
-    pip install lir  # in an environment of its own
-    PYTHONPATH=lib python benchmarks/ratios_against_lir.py
+pip install lir  # in an environment of its own
+PYTHONPATH=lib python benchmarks/ratios_against_lir.py
 """
 
 import numpy as np
