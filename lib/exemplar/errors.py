@@ -26,10 +26,18 @@ class UnstatedError(InputError):
     """A value that nothing states and that must not be guessed. Pages ask for it; commands name the flag."""
 
     def __init__(
-        self, cause: str, file: str = "", place: str = "", *, column: str = "", choices: Sequence[str] = ()
+        self,
+        cause: str,
+        file: str = "",
+        place: str = "",
+        *,
+        column: str = "",
+        choices: Sequence[str] = (),
+        implied: str = "",
     ) -> None:
         super().__init__(cause, file, place)
         self.column, self.choices = column, tuple(choices)
+        self.implied = implied  # what a release that did not ask took, and so the answer for whatever it stored
 
 
 class DownloadNeededError(ExemplarError):

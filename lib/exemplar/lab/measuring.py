@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from exemplar.errors import ExemplarError, InputError
+from exemplar.errors import ExemplarError, InputError, UnstatedError
 from exemplar.kinds.base import Kind
 from exemplar.learning.cores import worker_count
 from exemplar.options import Option
 from exemplar.readers.encodings import ANY, ENCODING
+from exemplar.readers.spectra.curves import EVERY
 from exemplar.records import Extractor, Features, File, Measurement, Progress
 
 if TYPE_CHECKING:
@@ -101,20 +102,39 @@ class Rereader:
 
     def __init__(self, kind: Kind) -> None:
         self._kind = kind
-        self._read: dict[object, dict[int | None, Measurement]] = {}
+        self._read: dict[object, dict[int | None, Measurement] | InputError] = {}
 
     def read(self, measurement: Measurement, *, keep_item: bool = False) -> Measurement:
         """The measurement as its kind's `read` now gives it, with the columns that it already has."""
-        answers = [measurement.columns.get(name) for name in ANSWERS]
-        key = *measurement.files.values(), *reading_columns(self._kind, measurement), *answers
-        if key not in self._read:
-            # Its label and its part are settled, so neither the encoding nor the other columns need a question.
-            columns = {"column": "all", **measurement.columns, ENCODING: ANY}
-            given = Measurement(measurement.file.name, measurement.files, columns)
-            self._read[key] = {each.part: each for each in self._kind.read(given) if isinstance(each, Measurement)}
-        if (found := self._read[key].get(measurement.part)) is None:
+        try:
+            parts = self._parts(measurement)
+        except UnstatedError as question:
+            if not question.implied or question.column in measurement.columns:
+                raise
+            answered = replace(measurement, columns={**measurement.columns, question.column: question.implied})
+            return self.read(answered, keep_item=keep_item)
+        if not (found := parts.get(measurement.part) or self._parts(measurement, EVERY).get(measurement.part)):
             raise InputError("that part of its file is not read as a measurement", measurement.item)
         return replace(measurement, item=measurement.item if keep_item else found.item, features=found.features)
+
+    def is_passed_over(self, measurement: Measurement) -> bool:
+        """Whether one that was read would not be taken from its file today, as a white panel's column is not."""
+        return measurement.part not in self._parts(measurement)
+
+    def _parts(self, measurement: Measurement, column: str = "") -> dict[int | None, Measurement]:
+        answers = [measurement.columns.get(name) for name in ANSWERS]
+        key = *measurement.files.values(), *reading_columns(self._kind, measurement), *answers, column
+        if key not in self._read:
+            # Its label and its part are settled, so neither the encoding nor the other columns need a question.
+            settled = {ENCODING: ANY, "column": column or measurement.columns.get("column", "all")}
+            given = Measurement(measurement.file.name, measurement.files, {**measurement.columns, **settled})
+            try:
+                self._read[key] = {each.part: each for each in self._kind.read(given) if isinstance(each, Measurement)}
+            except InputError as error:
+                self._read[key] = error
+        if isinstance(found := self._read[key], InputError):
+            raise found.with_traceback(None)
+        return found
 
 
 def extract(

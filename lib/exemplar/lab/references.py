@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from exemplar.errors import ExemplarError, InputError
+import numpy as np
+
+from exemplar.errors import InputError
 from exemplar.kinds import load_kind
+from exemplar.lab.doubts import Doubt
 from exemplar.lab.home import Lab, Scratch
-from exemplar.lab.measuring import Rereader, extract, in_bulk
+from exemplar.lab.measuring import Rereader, content_of, extract, in_bulk
 from exemplar.records import Extractor, Features, HeldReferences, Measurement, Progress, Source, quiet
 from exemplar.store import collections, features, measurements, points
 from exemplar.store.collections import Collection
@@ -24,6 +27,7 @@ class StoredReferences:
         self._lab, self.collection, self._extractor, self._progress = lab, collection, extractor, progress
         self._kind = load_kind(collection.kind)
         self._loaded: dict[int, Measurement] = {}
+        self.doubts: dict[int, Doubt] = {}  # by id, among those that were loaded so far
 
     @cached_property
     def sources(self) -> Mapping[str, Source]:
@@ -43,16 +47,19 @@ class StoredReferences:
             chosen = self._fetch(labels, ids)
         for each in self.with_features([each for each in chosen if each.id not in self._loaded]):
             self._loaded[each.id] = each
-        return [self._loaded[each.id] for each in chosen]
+        return [loaded for each in chosen if (loaded := self._loaded[each.id]).features]
 
     def with_features(self, chosen: Sequence[Measurement]) -> list[Measurement]:
+        """One that can no longer be measured comes back with none, and is among the `doubts`."""
         own = self._features(self._kind.extractor, chosen, reread=True)
         with in_bulk():
-            chosen = [each.measured(own[each.content]) for each in chosen]
+            chosen = [each.measured(own.get(each.content, {})) for each in chosen]
         if self._extractor is None:
             return chosen
-        more = self._features(self._extractor, chosen, reread=False)
-        return [each.measured({**each.features, **more[each.content]}) for each in chosen]
+        more = self._features(self._extractor, [each for each in chosen if each.features], reread=False)
+        return [
+            each.measured({**each.features, **more[each.content]} if each.content in more else {}) for each in chosen
+        ]
 
     @in_bulk()
     def _fetch(self, labels: Iterable[str] | None = None, ids: Iterable[int] | None = None) -> list[Measurement]:
@@ -71,32 +78,60 @@ class StoredReferences:
         missing = [each for content, each in wanted.items() if content not in found]
         for file in {file for each in missing for file in each.files.values()}:
             self._lab.originals.require_sound(file)
-        if reread:
-            missing = self._reread(missing)
-            found |= self._save(extractor, {each.content: each.features for each in missing if each.features})
+        causes: dict[str, str] = {}  # by content. Nothing is saved for these, so that every fit meets them again.
+        if reread and missing:
+            missing, kept, causes = self._reread(missing)
+            found |= kept | self._save(extractor, {each.content: each.features for each in missing if each.features})
             missing = [each for each in missing if not each.features]
         fresh: dict[str, Features] = {}
         for each, result in zip(missing, extract(extractor, missing, self._progress, self._lab.cluster), strict=True):
             if isinstance(result, InputError):
-                raise ExemplarError(f"reference {each.id} cannot be used; edit or retire it. {result}")
-            fresh[each.content] = result
+                causes[each.content] = result.cause
+            else:
+                fresh[each.content] = result
             if len(fresh) == SAVE_EVERY:
                 found |= self._save(extractor, fresh)
                 fresh = {}
+        for each in chosen if causes else ():
+            if cause := causes.get(each.content):
+                self.doubts[each.id] = Doubt(each.id, each.label, each.file.name, cause, each.content in found)
         return found | self._save(extractor, fresh)
 
-    def _reread(self, stale: Sequence[Measurement]) -> list[Measurement]:
-        """A newer reader may pass over what an older one took for a measurement, such as a white panel's column."""
-        rereader, read, faults = Rereader(self._kind), [], {}
+    def _reread(self, stale: Sequence[Measurement]) -> tuple[list[Measurement], dict[str, Features], dict[str, str]]:
+        """Those that are read as before; and by content, the stored values of the others and why they are not."""
+        rereader, read, causes = Rereader(self._kind), list[Measurement](), {}
         for each in stale:
             try:
-                read.append(rereader.read(each))
+                read.append(again := rereader.read(each))
+                if rereader.is_passed_over(again):
+                    causes[each.content] = "it is a dark, reference or raw reading, and not its file's result"
             except InputError as error:
-                faults[each.id] = error
-        if faults:
-            ids = ", ".join(map(str, faults))
-            raise ExemplarError(f"these references cannot be used, so retire them: {ids}. {faults[min(faults)]}")
-        return read
+                causes[each.content] = error.cause
+        # A file's only reading can but have been mended. A numbered one with other values may be another one.
+        changed = [
+            each for each in read if each.part and each.features and content_of(self._kind, each) != each.content
+        ]
+        doubted = causes.keys() | {each.content for each in changed}
+        stored = self._stored_values([each for each in stale if each.content in doubted])
+        for each in changed:
+            if each.content in stored and not _are_close(stored[each.content], each.features):
+                causes.setdefault(each.content, "the file now gives other values; retire it and add the file again")
+        kept = {each.content: each.features for each in read if each.content in causes and each.features}
+        kept |= {content: values for content, values in stored.items() if content in causes}
+        return [each for each in read if each.content not in causes], kept, causes
+
+    def _stored_values(self, chosen: Sequence[Measurement]) -> dict[str, Features]:
+        """Of table rows and spectra, whichever release stored them. Their content is a hash of these values."""
+        if not (wanted := {each.content: each for each in chosen}):
+            return {}
+        with self._lab.database.connect() as connection:
+            stored = features.fetch_every(connection, wanted)
+        return {
+            content: values
+            for rows in stored
+            for content, values in features.unpack(rows).items()
+            if content_of(self._kind, wanted[content].measured(values)) == content
+        }
 
     def _save(self, extractor: Extractor, fresh: dict[str, Features]) -> dict[str, Features]:
         if fresh:
@@ -108,6 +143,13 @@ class StoredReferences:
             with self._lab.database.transaction() as connection:
                 staging.commit(connection)
         return fresh
+
+
+def _are_close(one: Features, other: Features) -> bool:
+    return all(
+        name in other and each.shape == other[name].shape and np.allclose(each, other[name], equal_nan=True)
+        for name, each in one.items()
+    )
 
 
 def reindex(lab: Lab, collection: Collection) -> None:

@@ -1,7 +1,7 @@
 """Features, stored by extractor and content, so that no reading is described twice."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -67,3 +67,9 @@ def fetch(connection: Connection, extractor: str, contents: Iterable[str]) -> li
             SELECT rowid FROM features WHERE extractor = ? AND content IN (SELECT unnest(string_split(?, ' '))))""",
         [extractor, " ".join(contents)],
     ).fetchall()
+
+
+def fetch_every(connection: Connection, contents: Collection[str]) -> list[list[tuple[str, bytes]]]:
+    """As `fetch`, for each extractor that has stored anything."""
+    extractors = connection.execute("SELECT DISTINCT extractor FROM features ORDER BY 1").fetchall()
+    return [fetch(connection, extractor, contents) for (extractor,) in extractors]

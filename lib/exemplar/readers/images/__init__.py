@@ -3,7 +3,7 @@
 import re
 import struct
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
@@ -70,13 +70,13 @@ def is_image(file: File) -> bool:
 
 
 def image_pages(given: Measurement) -> Iterator[Measurement]:
-    """A measurement a page. A file of one page keeps its item and has no part."""
+    """A measurement a page. A file of one page keeps its item, and has no part unless a thumbnail comes first."""
     with _refusals(given.file):
-        pages = _count_pages(given.file)
-    if pages == 1:
-        yield given
+        pages = _page_numbers(given.file)
+    if len(pages) == 1:
+        yield given if pages[0] == 1 else replace(given, part=pages[0])
     else:
-        for page in range(1, pages + 1):
+        for page in pages:
             yield replace(given, item=f"{given.item}, page {page}", part=page)
 
 
@@ -173,22 +173,22 @@ def _reader(file: File) -> str:
     return found.reader
 
 
-def _count_pages(file: File) -> int:
+def _page_numbers(file: File) -> Sequence[int]:
     if (reader := _reader(file)) == PDF.reader:
         from exemplar.readers.images.pdf import count_pages
 
-        return count_pages(file)
+        return range(1, count_pages(file) + 1)
     with file.path.open("rb") as stream:
-        return bitmaps.count_pages(stream, reader)
+        return bitmaps.page_numbers(stream, reader)
 
 
 @contextmanager
 def _raster(measurement: Measurement, *, bare: bool) -> Iterator[Raster]:
-    file, page = measurement.file, measurement.part or 1
+    file, page = measurement.file, measurement.part
     if (reader := _reader(file)) == PDF.reader:
         from exemplar.readers.images.pdf import read_page
 
-        yield read_page(file, page, bare=bare)
+        yield read_page(file, page or 1, bare=bare)
     else:
         with file.path.open("rb") as stream:
             yield bitmaps.read_page(stream, reader, page)

@@ -23,13 +23,15 @@ EXIF_TURNS = {
 SIDEWAYS = range(5, 9)
 
 
-def count_pages(stream: IO[bytes], form: str) -> int:
-    return check_pages(sum(1 for _ in islice(_pages(stream, form), MAX_PAGES + 1)))
+def page_numbers(stream: IO[bytes], form: str) -> list[int]:
+    numbers = [number for number, _ in islice(_pages(stream, form), MAX_PAGES + 1)]
+    check_pages(len(numbers))
+    return numbers
 
 
-def read_page(stream: IO[bytes], form: str, page: int) -> Raster:
-    """A page, from 1. The stream must stay open until it is decoded."""
-    image = next(islice(_pages(stream, form), page - 1, None), None)
+def read_page(stream: IO[bytes], form: str, page: int | None) -> Raster:
+    """A page by its number, or the first. The stream must stay open until it is decoded."""
+    image = next((each for number, each in _pages(stream, form) if page in (number, None)), None)
     if image is None:
         raise InputError("the file has no such page")
     resolution, orientation = tagged(image), image.getexif().get(ExifTags.Base.Orientation, 1)
@@ -41,22 +43,27 @@ def read_page(stream: IO[bytes], form: str, page: int) -> Raster:
     )
 
 
-def _pages(stream: IO[bytes], form: str) -> Iterator[Image.Image]:
-    """The image, moved to each page in turn. Only a TIFF has several, and its thumbnails are not pages."""
+def _pages(stream: IO[bytes], form: str) -> Iterator[tuple[int, Image.Image]]:
+    """The image, moved to each page in turn. Only a TIFF has several, and its thumbnails are not pages.
+
+    A thumbnail in front still takes the number 1, since stored parts count it.
+    """
     if form == "HEIF":
         from pi_heif import register_heif_opener
 
         register_heif_opener()
-    image, found = Image.open(stream, formats=[form]), False
+    image, found, number = Image.open(stream, formats=[form]), False, 0
     for frame in count() if form == "TIFF" else [image.tell()]:
         try:
             image.seek(frame)
         except EOFError:
             break
         check_pixels(image.size)
-        if page := _full_size(image) if form == "TIFF" else image:
+        page = _full_size(image) if form == "TIFF" else image
+        number += bool(page) or not number
+        if page:
             found = True
-            yield page
+            yield number, page
     if not found:
         raise InputError("the file holds only a thumbnail")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from exemplar.errors import UnstatedError
-from exemplar.readers.spectra.curves import QUANTITIES, Values, spelled
+from exemplar.readers.spectra.curves import EVERY, QUANTITIES, Values, spelled
 from exemplar.readers.tables import column_name
 
 # A heading has a role only if it says nothing else: "White" is a panel, and "White oak" a label.
@@ -61,7 +61,7 @@ def choose(
     if not results and lights and len(samples) > 1:
         choices[f"all but {' and '.join(headings[index] for index in lights.values())}"] = Choice(samples)
     choices["all"] = Choice(measured)
-    answers = {text.casefold(): choice for text, choice in choices.items()}
+    answers = {text.casefold(): choice for text, choice in choices.items()} | {EVERY: choices["all"]}
     if chosen := answers.get(stated.get("column", "").casefold()):
         return chosen
     cause = "it has several columns of values, and nothing shows which of them are spectra of samples"

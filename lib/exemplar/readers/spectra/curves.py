@@ -16,6 +16,7 @@ Values = NDArray[np.float64]
 FEWEST_BANDS = 5
 MOST_BANDS = 1_000_000
 MOST_DETECTORS = 8
+EVERY = "every column"  # as the column `column`: auxiliary curves too, which Exemplar 0.2 stored as spectra
 NO_SPECTRAL_AXIS = "its x axis is neither wavelength nor wavenumber"
 # The first pattern that fits names the value.
 X_UNITS = {

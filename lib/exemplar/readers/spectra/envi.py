@@ -3,7 +3,7 @@
 import glob
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -140,18 +140,17 @@ def open_cube(measurement: Measurement) -> Cube:
     if min(lines, samples) < 1 or samples * bands > MOST_LINE_VALUES:
         raise InputError(f"a cube needs lines of 1 to {MOST_LINE_VALUES:,} values", header_file.name)
 
-    order = "|" if dtype.itemsize == 1 else _byte_order(header, measurement)
     scale = (_number(header, "reflectance scale factor", 1, header_file) or 1) * np.ones(bands)
-    cube = Cube(file, header, (lines, samples, bands), dtype.newbyteorder(order), x, gain / scale, offset / scale)
+    cube = Cube(file, header, (lines, samples, bands), dtype, x, gain / scale, offset / scale)
     line, size = samples * bands * dtype.itemsize, file.path.stat().st_size
     needed = int(cube.number("header offset", 0)) + lines * line
     if not lines * line <= needed <= size < needed + line:
         raise InputError(f"it holds {size:,} bytes where {header_file.name} describes {needed:,}", file.name)
-    return cube
+    return cube if dtype.itemsize == 1 else _ordered(cube, _byte_order(cube, measurement))
 
 
-def _byte_order(header: Mapping[str, Any], measurement: Measurement) -> str:
-    name = measurement.files["header"].name
+def _byte_order(cube: Cube, measurement: Measurement) -> str:
+    header, name = cube.header, measurement.files["header"].name
     if "byte order" in header:
         if header["byte order"] not in ("0", "1"):
             raise InputError("the header's byte order must be 0 or 1", name)
@@ -159,7 +158,20 @@ def _byte_order(header: Mapping[str, Any], measurement: Measurement) -> str:
     if order := BYTE_ORDERS.get(measurement.columns.get("byte_order", "").casefold()):
         return order
     cause = "the header gives no byte order; nearly every camera writes little-endian"
-    raise UnstatedError(cause, name, column="byte_order", choices=tuple(BYTE_ORDERS))
+    smoother = min(BYTE_ORDERS, key=lambda word: _roughness(_ordered(cube, BYTE_ORDERS[word])))
+    raise UnstatedError(cause, name, column="byte_order", choices=tuple(BYTE_ORDERS), implied=smoother)
+
+
+def _ordered(cube: Cube, order: str) -> Cube:
+    return replace(cube, dtype=cube.dtype.newbyteorder(order))  # type: ignore[arg-type]
+
+
+def _roughness(cube: Cube) -> float:
+    """Read in the wrong byte order, neighbouring bands have nothing to do with each other."""
+    with np.errstate(all="ignore"):
+        line = cube.lines(cube.shape[0] // 2, cube.shape[0] // 2 + 1)
+        sizes = np.log(np.abs(line[line != 0], dtype=float))
+        return float(np.nan_to_num(np.abs(np.diff(sizes)), nan=100, posinf=100).sum())
 
 
 def _number(header: Mapping[str, Any], key: str, default: float, file: File) -> float:

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 
 from exemplar.errors import InputError
 from exemplar.readers.formats import WORKBOOK, format_of, refusal, start_of
-from exemplar.readers.spectra.curves import Curve, with_stated
+from exemplar.readers.spectra.curves import EVERY, Curve, with_stated
 from exemplar.readers.spectra.envi import CUBE_ENDINGS, open_cube
 from exemplar.records import File, Measurement
 
@@ -35,7 +35,7 @@ def read_curves(given: Measurement) -> Iterator[tuple[Measurement, Curve] | Inpu
     for part, curve in enumerate(curves, 1):
         if isinstance(curve, InputError):
             yield curve
-        elif not curve.auxiliary:
+        elif not curve.auxiliary or given.columns.get("column") == EVERY:
             own = replace(
                 given, columns=with_stated(given.columns, curve.columns), part=part if len(curves) > 1 else None
             )

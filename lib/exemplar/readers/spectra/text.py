@@ -121,6 +121,7 @@ def read_columns(file: File, stated: Mapping[str, str]) -> list[Curve | InputErr
     _check_commas(table)
     table = table.without_thousands([table.names[index] for index in axes])
     values, faults = zip(*(_column(table, name) for name in table.names), strict=True)
+    curves = list[Curve | InputError]()
     if (
         len(axes) == 1
         and len(values) > 2
@@ -129,6 +130,7 @@ def read_columns(file: File, stated: Mapping[str, str]) -> list[Curve | InputErr
         and _runs_one_way(values[1]) == 1
     ):
         axes = [1]  # after the number of each pixel
+        curves.append(Curve(values[0], values[1], auxiliary=True))  # stored parts count this column
     for index in axes:
         if fault := faults[index]:
             raise fault
@@ -148,7 +150,7 @@ def read_columns(file: File, stated: Mapping[str, str]) -> list[Curve | InputErr
         doubt.file = file.name
         raise
 
-    noted, curves, chosen = noted_columns(preamble), list[Curve | InputError](), set(choice.spectra)
+    noted, chosen = noted_columns(preamble), set(choice.spectra)
     for index in measured:
         axis, y = max((each for each in axes if each < index), default=axes[0]), values[index]
         own = noted | stated_units(headings[axis], "" if choice.reference else headings[index])
