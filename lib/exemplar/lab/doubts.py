@@ -1,10 +1,13 @@
 """References that an earlier release stored, and whose files are no longer read as they were."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from pathlib import Path
 
 from exemplar.lab.wording.text import listed, sentence
 from exemplar.records import Flag
+from exemplar.store.files import replacing
 
 MOST_NAMED = 5  # references or sources in one sentence
 
@@ -32,6 +35,25 @@ def doubt_statements(doubts: Sequence[Doubt]) -> list[str]:
             "The Library's review gives the causes."
         )
     return found
+
+
+def packing_note(doubts: Sequence[Doubt]) -> str:
+    """Another home reads only the files, and so would not get the values that these have here."""
+    return f"Not packed, as no longer read as when stored: {_named(doubts)}." if doubts else ""
+
+
+def keep_doubts(doubts: Sequence[Doubt], model: Path) -> None:
+    """Beside a model, since an examination that finds it fitted loads no references."""
+    if doubts:
+        with replacing(model.with_suffix(".json")) as partial:
+            partial.write_text(json.dumps([astuple(each) for each in doubts]), encoding="ascii")
+    else:
+        model.with_suffix(".json").unlink(missing_ok=True)
+
+
+def kept_doubts(model: Path) -> list[Doubt]:
+    path = model.with_suffix(".json")
+    return [Doubt(*each) for each in json.loads(path.read_bytes())] if path.exists() else []
 
 
 def doubt_flags(doubts: Sequence[Doubt]) -> list[Flag]:

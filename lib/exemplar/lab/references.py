@@ -27,7 +27,7 @@ class StoredReferences:
         self._lab, self.collection, self._extractor, self._progress = lab, collection, extractor, progress
         self._kind = load_kind(collection.kind)
         self._loaded: dict[int, Measurement] = {}
-        self.doubts: dict[int, Doubt] = {}  # by id, among those that were loaded so far
+        self._doubts: dict[int, Doubt] = {}
 
     @cached_property
     def sources(self) -> Mapping[str, Source]:
@@ -37,6 +37,11 @@ class StoredReferences:
     @cached_property
     def listed(self) -> list[Measurement]:
         return self._fetch()
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """Among those that were loaded so far."""
+        return [self._doubts[id] for id in sorted(self._doubts)]
 
     def select(self, *, labels: Iterable[str] | None = None, ids: Iterable[int] | None = None) -> list[Measurement]:
         if self.collection.measurements < FETCH_ALL_UNDER or (labels is None and ids is None):
@@ -94,7 +99,7 @@ class StoredReferences:
                 fresh = {}
         for each in chosen if causes else ():
             if cause := causes.get(each.content):
-                self.doubts[each.id] = Doubt(each.id, each.label, each.file.name, cause, each.content in found)
+                self._doubts[each.id] = Doubt(each.id, each.label, each.file.name, cause, each.content in found)
         return found | self._save(extractor, fresh)
 
     def _reread(self, stale: Sequence[Measurement]) -> tuple[list[Measurement], dict[str, Features], dict[str, str]]:
