@@ -23,9 +23,11 @@ def verification(
     # A match may be wrong more often than a true claim may be excluded, so it does not exclude its close rivals.
     kept = weighing.spared | weighing.contenders if shortlist else weighing.spared
     possible = shortlist | set(compress(weighing.sources.labels, kept))
+    unweighed = claimed - set(weighing.sources.labels)  # none of their references can be read any more
+    possible |= unweighed
     checks = found.checks
     verdict: Verdict = "inconclusive"
-    if not claimed:
+    if claimed == unweighed:
         checks += ("untestable claim",)
         headline = f"The claim of {claim} cannot be tested"
         reason = f"The collection has no references of {claim}, so that claim is untestable."

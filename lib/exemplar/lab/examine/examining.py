@@ -13,6 +13,7 @@ from exemplar.kinds.tasks.comparing import ComparesByCollection
 from exemplar.kinds.tasks.examining import Examination
 from exemplar.kinds.tasks.reading import EmptyPartError
 from exemplar.lab.cases.approvals import approval_statements
+from exemplar.lab.doubts import doubt_statements, kept_doubts
 from exemplar.lab.examine.fitting import Setup
 from exemplar.lab.examine.provenance import cite_measurement, cite_settings, versions
 from exemplar.lab.examine.results import Result
@@ -128,14 +129,14 @@ def _cited(setup: Setup, task: Task, answers: Sequence[Answer]) -> list[Answer]:
         "versions": {**versions(), "features": str(setup.kind.version), "method": str(setup.method.version)},
     }
 
-    approval = approval_statements(setup)
+    shared = [*doubt_statements(kept_doubts(setup.path)), *approval_statements(setup)]
 
     def cite(finding: Finding, readings: Sequence[Measurement]) -> Finding:
         provenance: Provenance = produced | {
             "measurements": [cite_measurement(each) for each in readings],
             "position": 0,
         }
-        statements = (*finding.statements, *_assumed(setup.kind, readings), *approval)
+        statements = (*finding.statements, *_assumed(setup.kind, readings), *shared)
         return replace(finding, statements=statements, provenance=provenance)
 
     objects: dict[int, list[Answer]] = {}

@@ -14,6 +14,7 @@ from typing import Any
 from exemplar.errors import DownloadNeededError, InputError
 from exemplar.evidence.engine import RULE, Fitted, engine_for
 from exemplar.kinds import load_kind
+from exemplar.lab.doubts import keep_doubts
 from exemplar.lab.home import Lab
 from exemplar.lab.library.tables import current_table
 from exemplar.lab.measuring import in_bulk
@@ -120,15 +121,24 @@ class Setup:
         earlier = next(self.path.parent.glob(f"*-{self.key(self.fitted_settings)}.zip"), None)
         quick = self.method.folds > 1  # a slow method's model is large, and it must collect its garbage meanwhile
         reused = _loaded(earlier) if earlier and quick else None
-        references = self.references.select()
+        references, doubts = self.references.select(), self.references.doubts
+        if not references:
+            raise InputError(
+                f"no reference of {self.collection.name} can be read any more: {doubts[0].cause}", doubts[0].file
+            )
         with in_bulk() if quick else nullcontext():
             model = self.fitting_engine.fit(references, self.progress, earlier=reused)
+        keep_doubts(doubts, self.path)
         with replacing(self.path) as partial:
             save_model(model, partial)
             model = load_model(partial)  # the first answer must come from what later ones will load
         current = self.lab.collection(self.collection.name).stamp[:16]
-        for stale in self.path.parent.glob("*.zip"):
-            if stale != self.path and not stale.name.startswith(current):
+        for stale in self.path.parent.glob("*.*"):
+            if (
+                stale.suffix in (".zip", ".json")
+                and stale.stem != self.path.stem
+                and not stale.name.startswith(current)
+            ):
                 stale.unlink(missing_ok=True)
         return model
 

@@ -13,9 +13,11 @@ import msgspec
 from exemplar.errors import InputError
 from exemplar.lab.cases.cases import case
 from exemplar.lab.cases.profile import profile
+from exemplar.lab.doubts import packing_note
 from exemplar.lab.exchange import manifest
 from exemplar.lab.exchange.manifest import CaseEvent, CitedFile, Manifest, PackedCollection, Reference
 from exemplar.lab.home import Lab
+from exemplar.lab.references import StoredReferences
 from exemplar.records import File, Progress, quiet
 from exemplar.store import audit, collections, measurements
 from exemplar.store.collections import Collection, to_json
@@ -65,9 +67,13 @@ class _Parcel:
             raise InputError(f"a packed collection may have at most {manifest.MOST_REFERENCES:,} references")
         with self.lab.database.connect() as connection:
             rows, sources = measurements.select(connection, collection), collections.sources(connection, collection)
+        held, stored = measurements.decode(rows, self.lab.originals), StoredReferences(self.lab, collection)
+        stored.with_features(held)
+        doubted = {each.id for each in stored.doubts}
         references = [
             Reference(each.item, each.part, dict(each.columns), _cited(each.files), each.id)
-            for each in measurements.decode(rows, self.lab.originals)
+            for each in held
+            if each.id not in doubted
         ]
         self.add_record(manifest.references_member(len(self.collections)), references)
         self.hashes |= {file.sha256 for each in references for file in each.files.values()}
@@ -76,7 +82,7 @@ class _Parcel:
                 name=cited_as or collection.name,
                 kind=collection.kind,
                 revision=collection.revision,
-                origin=collection.note,
+                origin=f"{collection.note} {packing_note(stored.doubts)}".strip(),
                 settings=dict(collection.settings),
                 instruments=sorted({name for each in references if (name := each.columns.get("instrument"))}),
                 sources={label: dict(source.columns) for label, source in sources.items()},

@@ -55,7 +55,8 @@ def measured(lab: Lab, collection: str, reference: Measurement) -> Mapping[str, 
     from exemplar.lab.references import StoredReferences
 
     now = lab.collection(collection)
-    return load_kind(now.kind).inspect(StoredReferences(lab, now).with_features([reference])[0])
+    (found,) = StoredReferences(lab, now).with_features([reference])
+    return load_kind(now.kind).inspect(found) if found.features else {}
 
 
 def versions(lab: Lab, collection: str, id: int) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from exemplar.errors import InputError
+from exemplar.lab.doubts import doubt_flags
 from exemplar.lab.examine.fitting import Setup
 from exemplar.lab.exhibits import Frozen, freeze
 from exemplar.lab.home import Lab
@@ -33,6 +34,7 @@ def review(lab: Lab, collection: str, *, download: bool = True, progress: Progre
     with in_bulk():
         flags, exhibits = setup.kind.review(setup.references)
     flags = [*setup.fitting_engine.review(setup.references.select(), progress), *flags]
+    flags = [*doubt_flags(setup.references.doubts), *flags]
     undecided, dismissed = _divided(lab, setup.collection, flags)
     return Review(setup.collection.revision, undecided, [freeze(exhibit) for exhibit in exhibits], dismissed)
 

@@ -25,8 +25,8 @@ def table(path, rows, encoding="ascii"):
 
 
 def add_spectra(lab, folder):
-    def add(path, **columns):
-        exemplar.add(lab, "spectra", path, kind="spectrum", columns=UNITS | columns)
+    def add(path, collection="spectra", **columns):
+        exemplar.add(lab, collection, path, kind="spectrum", columns=UNITS | columns)
 
     for source, (label, encoding) in enumerate({"Ipê": "cp1252", "잣": "cp949"}.items()):
         add(
@@ -37,7 +37,11 @@ def add_spectra(lab, folder):
     y = spectrum(0)
     columns = zip(X, 4000 + X, (4000 * y).round(), y, strict=True)
     add(table(folder / "raw.csv", [["nm", "Reference", "Sample", "Reflectance"], *columns]), label="Ipê")
-    add(table(folder / "pixels.csv", zip(range(len(X)), X, spectrum(0), spectrum(0), strict=True)), label="Ipê")
+    add(
+        table(folder / "pixels.csv", zip(range(len(X)), X, spectrum(0), spectrum(0), strict=True)),
+        "pixels",
+        label="Ipê",
+    )
     np.tile(1000 * spectrum(1), (2, 2, 1)).astype(">u2").tofile(folder / "cube.img")
     header = f"samples = 2\nlines = 2\nbands = {len(X)}\ndata type = 12\ninterleave = bip\n"
     (folder / "cube.hdr").write_text(f"ENVI\n{header}wavelength = {{{','.join(map(str, X))}}}\n")
