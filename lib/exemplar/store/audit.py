@@ -3,9 +3,13 @@
 import datetime
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
 from exemplar.errors import ExemplarError
 from exemplar.store.database import Connection, Database, read_through
@@ -31,8 +35,9 @@ REVISION_ROWS = """
         UNION ALL
         SELECT collection, until, '-' || row FROM rows WHERE {ended}
     )
-    SELECT collection, revision, sha256(string_agg(row, '' ORDER BY row)) FROM changes GROUP BY ALL
+    SELECT collection, revision, row FROM changes ORDER BY ALL
 """
+ROWS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -85,8 +90,7 @@ def record(
             digest = _log_digests(connection, f"audit = {number + 1}").get(number + 1, "")
         else:
             written, ended = (f"collection = {collection} AND {end} = {revision}" for end in ("since", "until"))
-            rows = connection.execute(REVISION_ROWS.format(written=written, ended=ended)).fetchall()
-            digest = rows[0][2] if rows else ""
+            digest = next(iter(_revision_digests(connection, written, ended).values()), "")
         time = datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         entry = Entry(number + 1, time, actor, action, subject, summary, collection, revision, digest)
         entry = replace(entry, hash=entry.chained(previous))
@@ -125,11 +129,10 @@ def faults(database: Database) -> list[str]:
     """Each way in which the trail, or a record that it answers for, is not as it was written."""
     with database.connect() as connection:
         trail = [Entry(*row) for row in connection.execute("FROM audit ORDER BY number").fetchall()]
-        rows = connection.execute(REVISION_ROWS.format(written="true", ended="until IS NOT NULL")).fetchall()
+        revisions = _revision_digests(connection, "true", "until IS NOT NULL")
         logs = _log_digests(connection, "true")
         lost = _lost_end(database, connection)
         read_through(connection)
-    revisions = {(collection, revision): digest for collection, revision, digest in rows}
     found, previous = [], ""
     for entry in trail:
         key = entry.collection, entry.revision
@@ -157,6 +160,16 @@ def _move_head(database: Database, entry: Entry) -> None:
     with database.connect() as connection, suppress(ExemplarError):
         if not _lost_end(database, connection):
             write_head(database, [f"{entry.number} {entry.hash}"])
+
+
+def _revision_digests(connection: Connection, written: str, ended: str) -> dict[tuple[int | None, int | None], str]:
+    """By collection and revision. The rows are hashed as they come, since DuckDB cannot spill one long text to disk."""
+    digests = defaultdict[tuple[int | None, int | None], Any](hashlib.sha256)
+    connection.execute(REVISION_ROWS.format(written=written, ended=ended))
+    while rows := connection.fetchmany(ROWS_AT_ONCE):
+        for key, own in groupby(rows, itemgetter(0, 1)):
+            digests[key].update("".join(map(itemgetter(2), own)).encode())
+    return {key: each.hexdigest() for key, each in digests.items()}
 
 
 def _log_digests(connection: Connection, where: str) -> dict[int, str]:
