@@ -32,3 +32,10 @@ def test_a_restore_in_a_job_ends_every_job_but_itself(lots, tmp_path):
     jobs.start(lots, "Checking", "check", "check", {})
     job = ended(jobs.start(lots, "Restoring", "restore", "restore", {"file": backup, "force": True}))
     assert (job.state, [each.action for each in jobs.everyones(lots)]) == ("done", ["restore"])
+
+
+def test_a_job_may_give_a_list_of_records(lots, sheet):
+    exemplar.save_to_case(lots, "1", exemplar.identify(lots, "lots", sheet))
+    exemplar.edit_source(lots, "lots", "A", {"manufacturer": "", "date": "2020-01-11"})
+    job = ended(jobs.start(lots, "Examining again", "recall", "recall", {}))
+    assert (job.state, [each["finding"] for each in job.result]) == ("done", [1])

@@ -54,7 +54,9 @@ class Fingerprints:
     def _within_tolerance(self, other: Fingerprints) -> set[tuple[int, int]]:
         from scipy.spatial import KDTree
 
-        near = KDTree(other.values, balanced_tree=False).query_ball_point(self.values, self.tolerances, p=np.inf)
+        near = KDTree(other.values, balanced_tree=False).query_ball_point(
+            self.values, self.tolerances, p=np.inf, workers=-1
+        )
         here, there = self.rows.tolist(), other.rows.tolist()
         return {(row, there[each]) for row, found in zip(here, near, strict=True) for each in found}
 

@@ -34,8 +34,7 @@ def run(folder: Path) -> None:
     try:
         lab = Lab(folder.parents[1], User(**order["user"]))
         result = getattr(exemplar, order["action"])(lab, **order["arguments"], progress=progress)
-        data = asdict(result) if is_dataclass(result) and not isinstance(result, type) else result
-        state.update(state="done", result=json.loads(json.dumps(data, default=_plain)))
+        state.update(state="done", result=json.loads(json.dumps(result, default=_plain)))
     except (ExemplarError, OSError) as error:
         state.update(state="failed", text=str(error))
         if isinstance(error, UnstatedError) and error.column:
@@ -47,6 +46,8 @@ def run(folder: Path) -> None:
 
 
 def _plain(value: Any) -> Any:
+    if is_dataclass(value) and not isinstance(value, type):
+        return asdict(value)
     return str(value) if isinstance(value, Path) else value.tolist()
 
 

@@ -27,7 +27,8 @@ def caliper_statement(log: Log, top: float, base: float, depth_unit: str) -> str
         # The wider side counts, so that a change of bit size is not taken for a washout.
         sides = readings("caliper", top - NEARBY_M, base), readings("caliper", top, base + NEARBY_M)
         gauge, basis = max(np.quantile(each, 0.25) for each in sides), "the narrow parts nearby"
+    widest = f"{here.max():.3g} {unit}".strip()
     return (
-        f"From {where} the caliper reaches {here.max():.3g} {unit}, against {gauge:.3g} for {basis}, and is over a "
+        f"From {where} the caliper reaches {widest}, against {gauge:.3g} for {basis}, and is over a "
         f"tenth wider than that along {(here > ENLARGED * gauge).mean():.0%} of the stretch."
     )

@@ -29,7 +29,10 @@ def finding_exhibits(examination: Examination, index: int) -> list[Exhibit]:
     track = _track(examination, lanes, leaders)
     caption = "This finding favours no depth, so no probability is drawn."
     if bars.intervals:
-        caption = "Bars give the probability of each stretch of the hole, and shading the 90% intervals."
+        caption = (
+            "Bars give the probability of each stretch of the hole, and shading the 90% intervals. Unlike the "
+            "shortlist's probabilities, they allow for a depth that has no references."
+        )
         if track.log:
             caption = " ".join(
                 [caption, *(caliper_statement(track.log, top, base, well.unit) for top, base in _peaks(bars))]
