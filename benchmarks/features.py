@@ -79,7 +79,8 @@ class Bench:
         self.app.close_pages()
         self.app.wait_for_jobs()
         with attempt(name):
-            command = run(self.command_home, *EXEMPLAR, *words)[0] if words else command
+            statuses = (0, 1) if "recall" in words else (0,)  # 1 says that an answer would change
+            command = run(self.command_home, *EXEMPLAR, *words, statuses=statuses)[0] if words else command
             python = call(self.python_home, statement)
         row(name, size, *(cost if cost.seconds else "" for cost in (page, command, python)))
         return python

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
@@ -96,7 +96,7 @@ def watched(work: Callable[[], object], pid: int | None = None) -> Cost:
     return Cost(time.perf_counter() - start, max(peak) / 1e6)
 
 
-def run(home: Path, *command: object, status: int = 0, library: Path | None = None) -> tuple[Cost, str]:
+def run(home: Path, *command: object, statuses: Container[int] = (0,), library: Path | None = None) -> tuple[Cost, str]:
     """A whole process, with what it printed. `library` is the lib folder of another release."""
     process = subprocess.Popen(
         list(map(str, command)),
@@ -107,7 +107,7 @@ def run(home: Path, *command: object, status: int = 0, library: Path | None = No
     )
     printed = []
     cost = watched(lambda: printed.append(process.communicate()[0]), process.pid)
-    assert process.returncode == status, printed
+    assert process.returncode in statuses, printed
     return cost, printed[0]
 
 

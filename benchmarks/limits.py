@@ -56,5 +56,5 @@ def main(order: Order) -> None:
     heading("File", "Refused in", "Message")
     for name, path in cases.items():
         with attempt(name):
-            cost, printed = run(folder / "limits", *CAPS, *EXEMPLAR, "inspect", path, "--kind", "paper", status=2)
+            cost, printed = run(folder / "limits", *CAPS, *EXEMPLAR, "inspect", path, "--kind", "paper", statuses=(2,))
             row(name, cost, printed.strip().split(": ", 2)[-1])
