@@ -74,7 +74,7 @@ def open_page(page, name):
 def open_review(page):
     open_page(page, "Cases")
     page.get_by_role("link", name=f"Open case {CASE}").click()
-    page.get_by_role("tab", name="Review").click()
+    page.get_by_role("tab", name="Review and report").click()
 
 
 def expect_only(page, notice, label):

@@ -5,7 +5,7 @@ import pytest
 
 from exemplar.evidence.checks import Check
 from exemplar.evidence.validation import cross_validate
-from exemplar.records import quiet
+from exemplar.records import HeldReferences, quiet
 
 
 def share(findings, verdict):
@@ -126,6 +126,14 @@ def test_another_instrument_excludes_nothing(world):
     same, other = planted.examine(planted.readings(range(8), 5, instrument="First"), shifted)
     assert (same.verdict, other.verdict, other.checks) == ("no match", "inconclusive", ("another instrument",))
     assert "Second" in other.reason
+
+
+def test_nothing_is_excluded_while_a_source_is_left_out(world):
+    planted = world(6)
+    references, engine = planted.readings(range(8), 5), planted.engine()
+    fitted, item = engine.fit(references[5:], quiet), engine.subject.blind(planted.readings([0])[0])
+    [answer] = engine.examine(fitted, "identify", [item], HeldReferences(references), quiet)
+    assert (answer.finding.verdict, answer.finding.checks) == ("inconclusive", ("source left out",))
 
 
 def test_an_object_gets_one_finding_and_its_disagreement_is_stated(world):

@@ -21,7 +21,7 @@ from exemplar.evidence.shortlists.limits import Limits
 from exemplar.evidence.shortlists.measures import as_trial, basis, confusion, identification_figures
 from exemplar.evidence.shortlists.method import Identifier, Scores
 from exemplar.evidence.shortlists.pooling import pooled
-from exemplar.evidence.shortlists.register import Register
+from exemplar.evidence.shortlists.register import Register, unread_checks
 from exemplar.evidence.shortlists.review import copy_flags, misfit_flags
 from exemplar.evidence.training import Distinct, Training
 from exemplar.learning.stages import stage
@@ -108,6 +108,7 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
                 error.file = error.file or item.item
                 answers[row] = error
         shared = fitted.register.checks(questioned, self.subject, references)
+        lost = unread_checks(references.sources.keys() - fitted.sources.place.keys())
         batches = [(key, rows[at : at + BATCH]) for key, rows in suited.items() for at in range(0, len(rows), BATCH)]
         for changes, rows in batches:
             progress(len(answers) / len(questioned), "Holding it against the references")
@@ -116,7 +117,7 @@ class Shortlisting(Engine[Identifier[Any], Calibrated]):
                 rows, self.method.score(own.model, [blind[n] for n in rows], self.settings), strict=True
             ):
                 item, raised = questioned[row], {check.name for check in scores.checks}
-                checks = (*scores.checks, *(check for check in shared[row] if check.name not in raised))
+                checks = (*scores.checks, *(check for check in shared[row] if check.name not in raised), *lost)
                 weighing = self._weighing(own, item, replace(scores, checks=checks), own.sources)
                 finding = self._finding(own, task, item.item, weighing, item.label, references)
                 answers[row] = Answer(finding, [item], own.model, weighing, own.learned)

@@ -1,6 +1,6 @@
 """The checks that every kind shares: is the item one of the references, and was it measured as they were?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,6 +58,12 @@ class Register:
                 "were measured on both."
             )
             yield Check("another instrument", reason, bars_exclusion=True)
+
+
+def unread_checks(labels: Set[str]) -> list[Check]:
+    """For the sources of a collection that were not scored."""
+    reason = f"No reference of {listed(sorted(labels))} can be read, and it may be from there. Mend or retire them."
+    return [Check("source left out", reason, bars_exclusion=True)] if labels else []
 
 
 def _copy_checks(originals: Sequence[Measurement]) -> Iterator[Check]:
