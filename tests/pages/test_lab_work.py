@@ -52,5 +52,5 @@ def test_a_packed_case_is_opened(app, lab, sheet, lots_table, tmp_path):
     exemplar.add(other, "lots", lots_table, kind="paper")
     exemplar.save_to_case(other, "7", exemplar.identify(other, "lots", sheet))
     page = app("cases", tab="receive").upload(exemplar.pack_case(other, "7", tmp_path / "7.zip"), to="The case's file")
-    assert "It has arrived whole" in page.click("Open").text
+    assert "It has arrived whole" in page.click("Open it").text
     assert "It matches B" in page.open("cases", case="7").text
