@@ -38,9 +38,12 @@ def test_ten_pieces_on_both_instruments_teach_their_difference(bench, poplars):
     assert len(bench.fitted.model.bands.x) == len(asd[0].features["x"])
 
 
-@pytest.mark.parametrize("written", ["%.3f", "%.4f", "%.3g", "%.5g", "%.2e"])
-def test_a_rounded_copy_is_known_and_a_replicate_is_not(bench, written):
-    y, replicate = (each.features["y"] for each in bench.simulated([2]))
-    copy = fingerprint(np.array([float(written % value) for value in y]))
-    assert np.abs(fingerprint(y).values - copy.values).max() <= copy.tolerance
+@pytest.mark.parametrize(
+    ("written", "scale"),
+    [("%.3f", 1), ("%.4f", 1), ("%.3g", 1), ("%.5g", 1), ("%.2e", 1), ("%.1f", 100), ("%.0f", 1e4)],
+)
+def test_a_rounded_copy_is_known_and_a_replicate_is_not(bench, written, scale):
+    original, replicate = bench.simulated([2])
+    copy = fingerprint(bench.spectrum(np.array([float(written % (scale * each)) for each in original.features["y"]])))
+    assert np.abs(fingerprint(original).values - copy.values).max() <= copy.tolerance
     assert np.abs(fingerprint(replicate).values - copy.values).max() > copy.tolerance

@@ -55,7 +55,7 @@ def by_collection(compared: Compared, references: Sequence[Measurement]) -> tupl
 
     What to discount is learned without the sources whose distances set the scale.
     """
-    training = Distinct.of(references, lambda each: fingerprint(each.features["y"])).training
+    training = Distinct.of(references, fingerprint).training
     training = training.only(np.sort(np.argsort(training.y, kind="stable")[:MOST_REFERENCES]))
     spectra, y = np.vstack([on_bands(training.measurements, compared.bands), compared.spectra]), training.y
     treated, count = treat(spectra, compared.bands, (recipe := recipes(compared.bands)[0])), len(y)

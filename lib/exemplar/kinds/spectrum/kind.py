@@ -117,7 +117,7 @@ class Spectrum(Kind, Timbers, ComparesByCollection):
     def fingerprint(self, measurement: Measurement) -> Fingerprint:
         from exemplar.kinds.spectrum.copies import fingerprint
 
-        return fingerprint(measurement.features["y"])
+        return fingerprint(measurement)
 
     def instrument(self, measurement: Measurement) -> str:
         from exemplar.kinds.spectrum.instruments import instrument_of
