@@ -46,7 +46,7 @@ def test_the_workbench(page, serve, upload, lots, sheet, tmp_path):
     # A row opens by the keyboard, a reload keeps the case and its tab, and a double click signs one case.
     page.get_by_role("link", name="Cases", exact=True).click()
     page.get_by_role("link", name="Open case C-1").press("Enter")
-    page.get_by_role("tab", name="Review").click()
+    page.get_by_role("tab", name="Review and report").click()
     page.wait_for_url("**tab=review")
     page.reload()
     page.get_by_role("button", name="Sign off").dblclick(delay=150)
