@@ -25,9 +25,6 @@ from exemplar.kinds import load_kind
 from exemplar.lab.library.browsing import labels
 
 BARE_LOAD = "import duckdb; duckdb.connect('{0}.db').execute(\"CREATE TABLE t AS FROM '{0}'\").close()"
-CHARTS = """for exhibit in exhibits:
-    if hasattr(exhibit.body, 'save'):
-        exhibit.body.save('{0}/chart.pdf')"""
 READY_TO_ISSUE = """exemplar.set_profile(lab, name='Laboratory', address='1 High Street')
 item = exemplar.CaseItem('Q1', 'Sheets', condition='Loose', received='2026-12-01')
 exemplar.describe_case(lab, '1', customer='Court', examiner='Examiner', opinion='As found.', items=[item])
@@ -202,11 +199,7 @@ def _casework(bench: Bench, questioned: dict[str, Path]) -> None:
     bench.prepare(f"{saved}\n{READY_TO_ISSUE}")
 
     on_page = bench.pressed(address, "Make the draft", "Download the draft")
-    cost = bench.time(
-        "report", size, on_page, ["report", 1, work / "a.pdf"], f"exemplar.report(lab, '1', '{work}/b.pdf')"
-    )
-    drawn = f"{result}; exhibits = [each for n in range({bench.size}) for each in result.exhibits(n)]"
-    bench.floors.append(("report", size, cost, call(bench.python_home, CHARTS.format(work), drawn), "its charts alone"))
+    bench.time("report", size, on_page, ["report", 1, work / "a.pdf"], f"exemplar.report(lab, '1', '{work}/b.pdf')")
 
     on_page = bench.pressed(address, "Issue the report", "Download report")
     bench.time("issue", size, on_page, ["issue", 1], "exemplar.issue_report(lab, '1')")
@@ -234,7 +227,9 @@ def _library(bench: Bench, questioned: dict[str, Path]) -> None:
     bench.time("look up", size, lambda: type_mark(bench.app, "new", step, angle)[0], words, statement)
 
     on_page = bench.pressed("methods?collection=paper", "Validate", "Every validation")
-    bench.time("validate", size, on_page, ["validate", "paper"], "exemplar.validate(lab, 'paper')")
+    bench.time(
+        "validate", f"{20 * (lots + 1):,} readings", on_page, ["validate", "paper"], "exemplar.validate(lab, 'paper')"
+    )
 
     on_page = bench.pressed("library?collection=new&tab=review", "Review the collection", "to look at")
     bench.time("review", size, on_page, [], "exemplar.review(lab, 'new')")
