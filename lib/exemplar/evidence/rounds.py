@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exemplar.evidence.training import Indices, Training, numbered
+from exemplar.evidence.training import Indices, Training, numbered, places_within
 
 MOST_SOURCES = 200  # tested; more would narrow the limits by little
 MOST_TESTED = 1500  # readings with their specimen held out, and as many again with their source held out
@@ -88,7 +88,7 @@ def _sample(sources: Indices, eligible: np.ndarray, most: int) -> np.ndarray:
     """Which readings are tested: all of a small collection; of a large one, as many from each of its first sources."""
     rows = np.flatnonzero(eligible & np.isin(sources, np.unique(sources[eligible])[:MOST_SOURCES]))
     rows = rows[np.argsort(sources[rows], kind="stable")]
-    place = np.arange(len(rows)) - np.searchsorted(sources[rows], sources[rows])
+    place = places_within(sources[rows])
     wanted = np.zeros(len(sources), bool)
     wanted[rows[np.argsort(place, kind="stable")[:most]]] = True
     return wanted

@@ -67,6 +67,11 @@ def numbered(keys: Iterable[Hashable]) -> Indices:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
 
 
+def places_within(sources: Indices) -> Indices:
+    """Each reading's place among those of its source, from 0. `sources` must be sorted."""
+    return np.arange(len(sources)) - np.searchsorted(sources, sources)
+
+
 def components(count: int, links: Iterable[tuple[int, int]]) -> Indices:
     """A number for each of `count` things, shared by those that are linked."""
     if not (joined := [(a, b) for a, b in links if a != b]):

@@ -2,10 +2,11 @@
 
 import logging
 
+from exemplar.evidence.wording import counted
 from exemplar.kinds import kind_names, load_kind
 from exemplar.kinds.base import Kind
 from exemplar.store.collections import Collection
-from exemplar.ui.text import counted, notice
+from exemplar.ui.text import notice
 
 log = logging.getLogger("exemplar")
 

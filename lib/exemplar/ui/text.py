@@ -110,10 +110,6 @@ def sentence(text: str) -> str:
     return (text[:1].upper() + text[1:] if first.isalpha() else text) + ("" if text.endswith((".", "?")) else ".")
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
-
-
 def heading_of(field: str) -> str:
     """A JSON field as a column's heading: step_mm is "Step (mm)"."""
     return re.sub(r"(?<!per) (mm|deg|bins|m|px|g)$", r" (\1)", field.replace("_", " ")).capitalize()

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 import exemplar
+from exemplar.evidence.wording import counted
 from exemplar.lab import wording
 from exemplar.lab.cases.case import Case
 from exemplar.lab.cases.cases import Only, find_case
@@ -101,8 +102,8 @@ def offer_recall(lab: Lab, collection: str | None = None, case: str | None = Non
         if not due or jobs.jobs(lab, topic):
             return
         causes = " ".join(dict.fromkeys(cause for each in due for cause in each.causes)) if case else ""
-        counted = text.counted(len(due), "saved finding")
+        findings = counted(len(due), "saved finding")
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            text.notice(f"{counted} relied on references or a method that changed since. {causes}", "doubt")
+            text.notice(f"{findings} relied on references or a method that changed since. {causes}", "doubt")
             if st.button("Examine again", key=topic, help="A case whose answer would change is flagged."):
                 restart(lab, "Examining them again", topic, "recall", collection=collection, case=case, download=False)

@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from exemplar.errors import InputError, UnstatedError
+from exemplar.evidence.wording import counted
 from exemplar.kinds.base import Kind
 from exemplar.lab.cases.sheets import finding_rows
 from exemplar.lab.examine.results import Examined, Result
@@ -61,7 +62,7 @@ def show_result(shown: Shown) -> None:
     with st.container():  # one element whatever it holds, so that what is below it is not drawn afresh
         _show_errors(result.kind, shown.bench, shown.tray, result.errors)
         opened = _choose_object(shown)
-    readings = text.counted(len(opened.readings), "reading")
+    readings = counted(len(opened.readings), "reading")
     findings.show_answer(opened.finding, f"{opened.finding.item}, {readings}" if len(opened.readings) > 1 else "")
     titles = {"evidence": "Evidence", "item": "The item", "reasoning": "Reasoning", "method": "Method and record"}
     tabs, actions = st.columns([1.15, 1], vertical_alignment="top", gap=None)
@@ -103,7 +104,7 @@ def _choose_object(shown: Shown) -> Examined:
         with paged("objects", pages_of(list(objects.items())), OBJECTS_A_PAGE) as page:
             height = int((OBJECTS_IN_SIGHT - 0.4) * ROW_PIXELS) if len(page.rows) > OBJECTS_IN_SIGHT else 0
             answer = f"Answer: {len(alarms):,} to look at" if alarms else "Answer"
-            columns = {text.counted(len(objects), "object"): 1.5, answer: 4, "Verdict": 0.8}
+            columns = {counted(len(objects), "object"): 1.5, answer: 4, "Verdict": 0.8}
             rows = Rows("object", columns, height=height)
             for name, each in page.rows:
                 cells = each.finding.item, findings.answer_chip(each.finding), each.finding.verdict

@@ -10,7 +10,7 @@ import numpy as np
 from exemplar.evidence.checks import Check
 from exemplar.evidence.rounds import Round, folds
 from exemplar.evidence.shortlists.method import Identifier, Scores
-from exemplar.evidence.training import Indices, Training
+from exemplar.evidence.training import Indices, Training, places_within
 from exemplar.kinds.spectrum.axes import Bands, axis_in, by_axis, covering, covers, excluded_ranges, on_bands
 from exemplar.kinds.spectrum.instruments import Sampling, principal_bands
 from exemplar.kinds.spectrum.methods.outlines import Outlines
@@ -65,7 +65,7 @@ class Spectra:
         if len(self.y) <= most:
             return self
         order = np.lexsort((self.groups, self.y))
-        place = np.arange(len(order)) - np.searchsorted(self.y[order], self.y[order])
+        place = places_within(self.y[order])
         rows = np.sort(order[place < max(50, most // len(self.labels))][:most])
         sources, y = np.unique(self.y[rows], return_inverse=True)
         return Spectra(self.bands, self.values[rows], [self.labels[each] for each in sources], y, self.groups[rows])

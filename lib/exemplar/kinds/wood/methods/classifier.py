@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from exemplar.evidence.rounds import folds
-from exemplar.evidence.training import Floats, Indices
+from exemplar.evidence.training import Floats, Indices, places_within
 from exemplar.kinds.wood.methods.base import unit
 from exemplar.learning.discriminant import Discriminant, fit_discriminant
 
@@ -37,7 +37,7 @@ class Classifier:
     def of(cls, views: Sequence[Floats], y: Indices) -> Self:
         """`views` holds (views, features) for each image. Of very many images, each species gives its first."""
         order = np.argsort(y, kind="stable")
-        place = np.arange(len(y)) - np.searchsorted(y[order], y[order])
+        place = places_within(y[order])
         kept = order[place <= np.sort(place)[:MOST_FITTED][-1]].tolist()
         rows = np.concatenate([views[row] for row in kept], dtype=np.float32)
         spread = rows.std(axis=0) + 1e-4
